@@ -1,0 +1,197 @@
+/* Oasis: a picture in, a description out. docs/c-api.md has a walk-through. */
+#pragma once
+
+#include <gio/gio.h>
+
+G_BEGIN_DECLS
+
+#define OASIS_API __attribute__((visibility("default")))
+
+/* Errors. A cancelled call fails with G_IO_ERROR_CANCELLED, a file that cannot be written with
+ * G_IO_ERROR or G_FILE_ERROR. */
+
+#define OASIS_ERROR (oasis_error_quark())
+OASIS_API GQuark oasis_error_quark(void);
+
+typedef enum {
+    OASIS_ERROR_OPTIONS,       /* "invalid options: ..." */
+    OASIS_ERROR_IMAGE,         /* "invalid image: ..." */
+    OASIS_ERROR_MODEL,         /* "invalid model: ..." */
+    OASIS_ERROR_MODEL_MISSING, /* "invalid model: ...", with the command that fetches it */
+    OASIS_ERROR_RESOURCES,     /* no memory, or no thread */
+} OasisError;
+
+/* Pictures. */
+
+#define OASIS_MAX_SIDE 32768
+#define OASIS_MAX_PIXELS (1 << 28)
+
+typedef enum {
+    OASIS_FORMAT_RGB,
+    OASIS_FORMAT_BGR,
+    OASIS_FORMAT_RGBX, /* X is padding or alpha, and is not read */
+    OASIS_FORMAT_BGRX,
+    OASIS_FORMAT_XRGB,
+    OASIS_FORMAT_XBGR,
+    OASIS_FORMAT_GRAY8,
+    OASIS_FORMAT_I420, /* for YV12, swap planes 1 and 2 */
+    OASIS_FORMAT_Y42B,
+    OASIS_FORMAT_Y444,
+    OASIS_FORMAT_NV12,
+    OASIS_FORMAT_NV21,
+    OASIS_FORMAT_YUY2,
+    OASIS_FORMAT_UYVY,
+} OasisFormat;
+
+typedef enum {
+    OASIS_MATRIX_BT601,
+    OASIS_MATRIX_BT709,
+    OASIS_MATRIX_BT2020,
+} OasisMatrix;
+
+/* What turns the pixels upright. Turns are clockwise. */
+typedef enum {
+    OASIS_ORIENTATION_UPRIGHT,
+    OASIS_ORIENTATION_TURN_90,
+    OASIS_ORIENTATION_TURN_180,
+    OASIS_ORIENTATION_TURN_270,
+    OASIS_ORIENTATION_MIRROR,     /* swap left and right */
+    OASIS_ORIENTATION_FLIP,       /* swap top and bottom */
+    OASIS_ORIENTATION_TRANSPOSE,  /* reflect in the diagonal through the top left corner */
+    OASIS_ORIENTATION_TRANSVERSE, /* reflect in the other diagonal */
+} OasisOrientation;
+
+typedef struct {
+    int x, y, width, height;
+} OasisRect;
+
+/* Borrowed pixels. Zero is the usual value of every member after `strides`. Results are on the
+ * axes of the crop as it is stored, whatever the orientation. */
+typedef struct {
+    OasisFormat format;
+    int width, height;
+    const guint8 *planes[3];
+    int strides[3];      /* bytes from one row to the next; negative for bottom-up rows */
+    OasisMatrix matrix;  /* YUV only */
+    gboolean full_range; /* YUV only: 0 to 255, not 16 to 235 */
+    gboolean interlaced; /* rows alternate between two fields, of which the top one is read */
+    double pixel_aspect; /* a pixel's width over its height; 0 means square */
+    OasisOrientation orientation;
+    OasisRect crop; /* the part that is the picture; all of it when the width is 0 */
+} OasisPicture;
+
+/* Options. Not locked: do not change a set while another thread uses it. */
+
+typedef struct OasisOptions OasisOptions;
+
+typedef enum {
+    OASIS_OPTION_BOOLEAN,
+    OASIS_OPTION_INTEGER,
+    OASIS_OPTION_NUMBER,
+    OASIS_OPTION_STRING,
+    OASIS_OPTION_LIST, /* comma-separated as text */
+} OasisOptionKind;
+
+typedef struct {
+    const char *name; /* with underscores */
+    OasisOptionKind kind;
+    const char *default_text; /* NULL when the default is "everything" */
+    double minimum, maximum;  /* integers and numbers */
+    const char *help;
+} OasisOptionSpec;
+
+/* The table of options, for interfaces that derive flags or properties. NULL past its end. */
+OASIS_API const OasisOptionSpec *oasis_option_spec(guint index);
+
+/* `json` is an object of options, or NULL for the defaults. */
+OASIS_API OasisOptions *oasis_options_new(const char *json, GError **error);
+OASIS_API OasisOptions *oasis_options_copy(const OasisOptions *options);
+OASIS_API void oasis_options_free(OasisOptions *options);
+
+/* Sets one option from text, as a flag gives it; NULL restores its default. `name` may have
+ * hyphens for underscores. On failure the options are unchanged. */
+OASIS_API gboolean oasis_options_set(OasisOptions *options, const char *name, const char *text,
+                                     GError **error);
+
+/* Records. Immutable and reference-counted. */
+
+typedef struct OasisRecord OasisRecord;
+
+typedef struct {
+    float left, top, right, bottom; /* 0 to 1 on each axis */
+} OasisBox;
+
+typedef struct {
+    int id;
+    const char *name; /* from the model's closed list; lives as long as the record */
+    OasisBox box;
+    float score;
+    const char *position;
+} OasisObject;
+
+OASIS_API const OasisObject *oasis_record_objects(const OasisRecord *record, guint *count);
+OASIS_API const char *oasis_record_json(const OasisRecord *record);
+OASIS_API OasisRecord *oasis_record_ref(OasisRecord *record);
+OASIS_API void oasis_record_unref(OasisRecord *record);
+
+/* The context owns the weights and the threads. Any thread may call it at any time; calls run in
+ * the order in which they came. */
+
+typedef struct OasisContext OasisContext;
+
+typedef struct {
+    const char *model_dir;
+    const char *cpu_path; /* "c", "avx2" or "avx512" */
+    int threads;
+} OasisContextInfo;
+
+/* `model_dir` NULL: OASIS_MODEL_DIR, or else "oasis" in the user's cache folder.
+ * `threads` 0: OMP_NUM_THREADS, or else what the affinity mask and the cgroup quota allow. */
+OASIS_API OasisContext *oasis_context_new(const char *model_dir, int threads, GError **error);
+OASIS_API OasisContext *oasis_context_ref(OasisContext *context);
+OASIS_API void oasis_context_unref(OasisContext *context);
+OASIS_API const OasisContextInfo *oasis_context_info(const OasisContext *context);
+
+/* Loads the models that `options` need and checks the options against them, which
+ * oasis_describe() otherwise does on first use. NULL options are the defaults. */
+OASIS_API gboolean oasis_context_load(OasisContext *context, const OasisOptions *options,
+                                      GError **error);
+
+/* Blocks until the record is ready. The pixels are not touched after it returns. */
+OASIS_API OasisRecord *oasis_describe(OasisContext *context, const OasisPicture *picture,
+                                      const OasisOptions *options, GCancellable *cancellable,
+                                      GError **error);
+
+/* Published models. The caller downloads their files; the engine packs them. */
+
+typedef struct {
+    const char *name;
+    guint64 size;
+    const char *sha256;
+} OasisSourceFile;
+
+typedef struct {
+    const char *name; /* packed as NAME.oasis in the model folder */
+    const char *repository;
+    const char *revision;
+    const OasisSourceFile *files;
+    guint n_files;
+} OasisModelSource;
+
+/* NULL past the last model. */
+OASIS_API const OasisModelSource *oasis_model_source(guint index);
+
+/* Packs the files in `folder` into the context's model folder, which is made if need be. The
+ * packed file appears whole or not at all. */
+OASIS_API gboolean oasis_model_pack(OasisContext *context, const OasisModelSource *source,
+                                    const char *folder, GError **error);
+
+/* Whether the packed file is there and undamaged. Reads all of it. */
+OASIS_API gboolean oasis_model_check(OasisContext *context, const OasisModelSource *source,
+                                     GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisOptions, oasis_options_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisRecord, oasis_record_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisContext, oasis_context_unref)
+
+G_END_DECLS
