@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Set-up shared by the examples and tests/run, for Debian 12. Source it under `set -e`.
+# Everything here writes to stderr only and leaves stdin alone, since those belong to the caller.
+
+OASIS_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=pipelines/samples.conf
+source "$OASIS_ROOT/pipelines/samples.conf"
+
+# install_packages PKG...: installs those that are missing.
+install_packages() {
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    echo "Installing missing packages: ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get -qq update >&2 </dev/null
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# What it takes to build Oasis, fetch its models, and decode common photos and video.
+install_product_packages() {
+    install_packages meson ninja-build pkg-config gcc libc6-dev ca-certificates \
+        libglib2.0-dev libjson-glib-dev zlib1g-dev libcurl4-openssl-dev \
+        libgdk-pixbuf-2.0-dev webp-pixbuf-loader libexif-dev \
+        libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools \
+        gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-libav
+}
+
+# Makes the SAMPLE_* paths of samples.conf exist.
+install_samples() {
+    install_packages "$SAMPLE_PACKAGE"
+}
+
+# build_oasis [BUILD_DIR [MESON_SETUP_ARGS...]]: a relative BUILD_DIR is under the project's root.
+# The arguments count only when the folder is first set up.
+build_oasis() (
+    local build=${1:-build}
+    cd "$OASIS_ROOT" || return
+    if [[ ! -f $build/build.ninja ]]; then
+        echo "Building Oasis in $build" >&2
+        meson setup "$build" "${@:2}" >&2 </dev/null || return
+    fi
+    ninja -C "$build" >&2 </dev/null
+)
+
+# fetch_models [BUILD_DIR]: does nothing when the models are already packed.
+fetch_models() {
+    local build=${1:-build}
+    [[ $build == /* ]] || build=$OASIS_ROOT/$build
+    "$build/gst-oasis/cli/oasis" fetch >&2 </dev/null
+}
