@@ -1,0 +1,69 @@
+"""Trains the finder on synthetic scenes and street photos."""
+
+import random
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from . import corpus, trainer
+from .finder import OFFSET, SCORE, Finder, cells
+from .fonts import training_fonts
+from .paint import Painter
+from .phrases import Phrases
+from .scenes import Scenes, Tile
+
+_TILES = 10
+
+
+def tile_loss(finder: Finder, tiles: list[Tile]) -> Tensor:
+    images, targets, unsure, measured = (
+        torch.from_numpy(np.stack([getattr(tile, name) for tile in tiles]))
+        for name in ("image", "targets", "unsure", "measured")
+    )
+    outputs = cells(finder(images))
+    logits, truth = outputs[..., SCORE], targets[..., SCORE]
+    judged = torch.maximum(1 - unsure, truth)
+    # A missed line is lost, while the reader can still turn down a false one.
+    entropy = functional.binary_cross_entropy_with_logits(logits, truth, judged * (1 + truth))
+    scores = logits.sigmoid() * judged
+    dice = 1 - (2 * (scores * truth).sum() + 1) / (scores.sum() + truth.sum() + 1)
+
+    at = measured.bool()
+    found, wanted = outputs[at][:, OFFSET:], targets[at][:, OFFSET:]
+    errors = functional.smooth_l1_loss(found, wanted, reduction="none", beta=0.03)
+    offset = errors[:, 0] / wanted[:, 1].exp()  # what matters is its share of the height
+    geometry = (0.8 * offset + 2 * errors[:, 1] + 2 * errors[:, 2]).sum() / (len(errors) + 1)
+    return 8 * entropy + dice + geometry
+
+
+def main() -> None:
+    options = trainer.arguments(__doc__, steps=24_000, quantise_from=1.0)
+    rng = random.Random()
+    painter = Painter(rng, corpus.backgrounds(options.data))
+    fonts, phrases = training_fonts(options.work), Phrases.installed(options.work)
+
+    def scenes(dev: bool) -> Scenes:
+        rows = corpus.crops(options.data, "iiit5k", dev) + corpus.crops(options.data, "svt", dev)
+        streets = [(corpus.grey(path), words) for path, words in corpus.streets(options.data, dev)]
+        return Scenes(painter, fonts, phrases, [corpus.grey(path) for path, _ in rows], streets)
+
+    training, dev = scenes(dev=False), scenes(dev=True)
+    rng.seed("dev")
+    checks = {
+        "streets": [dev.street() for _ in range(80)],
+        "synthetic": [dev.synthetic() for _ in range(40)],
+    }
+    finder = Finder()
+    trainer.train(
+        finder,
+        options,
+        rng,
+        lambda: tile_loss(finder, [training.sample() for _ in range(_TILES)]),
+        lambda: ", ".join(f"{name} {tile_loss(finder, checks[name]):.3f}" for name in checks),
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,115 @@
+"""Trains the reader on synthetic lines and real word crops."""
+
+import random
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from . import corpus, trainer
+from .alphabet import decode, encode, folded, known
+from .fonts import training_fonts
+from .lines import Lines
+from .paint import Painter, resized
+from .phrases import Phrases
+from .reader import Reader
+from .strips import GAP, HEIGHT, STRIDE, crop_strip
+
+_ROWS, _COLUMNS = 16, 768
+
+
+@dataclass
+class Batch:
+    """Strips packed side by side, so that no work is spent on padding."""
+
+    pixels: Tensor
+    spans: list[tuple[int, int]]  # each strip's first frame among all rows, and its frame count
+    texts: list[str]
+
+
+def pack(lines: Lines, rows: int = _ROWS) -> Batch:
+    pixels = np.zeros((rows, HEIGHT, _COLUMNS), np.uint8)
+    used, spans, texts, misfits = [0] * rows, [], [], 0
+    while misfits < 4:
+        strip, text = lines.sample()
+        width = strip.shape[1]
+        row = next((row for row in range(rows) if used[row] + width <= _COLUMNS), None)
+        if row is None:
+            misfits += 1
+            continue
+        pixels[row, :, used[row] : used[row] + width] = strip
+        spans.append(((row * _COLUMNS + used[row]) // STRIDE, width // STRIDE))
+        texts.append(text)
+        used[row] += width + GAP
+    return Batch(torch.from_numpy(pixels), spans, texts)
+
+
+def ctc_loss(reader: Reader, batch: Batch) -> Tensor:
+    scores = reader(batch.pixels).flatten(0, 2).log_softmax(1)
+    starts, lengths = torch.tensor(batch.spans).T
+    frames = (torch.arange(int(lengths.max()))[:, None] + starts).clamp(max=len(scores) - 1)
+    total = functional.ctc_loss(
+        functional.embedding(frames, scores),
+        torch.tensor(encode("".join(batch.texts))),
+        lengths,
+        torch.tensor([len(text) for text in batch.texts]),
+        reduction="sum",
+        zero_infinity=True,
+    )
+    return total / len(batch.texts)
+
+
+def accuracy(reader: Reader, samples: list[tuple[np.ndarray, str]]) -> float:
+    strips = [np.pad(strip, ((0, 0), (0, GAP))) for strip, _ in samples]
+    path = reader(torch.from_numpy(np.hstack(strips))[None]).argmax(3).flatten()
+    pieces = path.split([strip.shape[1] // STRIDE for strip in strips])
+    texts = [decode(piece[:-1].tolist()) for piece in pieces]
+    return float(
+        np.mean([folded(a) == folded(b) for a, (_, b) in zip(texts, samples, strict=True)])
+    )
+
+
+def real_crops(data: Path) -> list[tuple[np.ndarray, str]]:
+    samples = []
+    for name in corpus.CROP_SETS:
+        for path, text in corpus.crops(data, name, dev=False):
+            crop = corpus.grey(path)
+            height, width = crop.shape
+            if known(text) and (height < 1.3 * width or len(text) < 3):  # not set vertically
+                rows = min(height, 44)
+                copies = 1 if name == "icdar2015" else 3  # most of that set is barely legible
+                samples += [(resized(crop, width * rows / height, rows), text)] * copies
+    return samples
+
+
+def main() -> None:
+    options = trainer.arguments(__doc__, steps=24_000, quantise_from=0.55)
+    rng = random.Random()
+    lines = Lines(
+        Painter(rng, corpus.backgrounds(options.data)),
+        training_fonts(options.work),
+        Phrases.installed(options.work),
+        real_crops(options.data),
+    )
+    dev = {
+        name: [
+            (crop_strip(corpus.grey(path)), text)
+            for path, text in corpus.crops(options.data, name, dev=True)
+        ]
+        for name in corpus.CROP_SETS
+    }
+    reader = Reader()
+    trainer.train(
+        reader,
+        options,
+        rng,
+        lambda: ctc_loss(reader, pack(lines)),
+        lambda: ", ".join(f"{name} {accuracy(reader, dev[name]):.3f}" for name in dev),
+    )
+
+
+if __name__ == "__main__":
+    main()
