@@ -14,6 +14,32 @@ _DRAWN_HEIGHT = 34  # lines are drawn larger than they are read, as they are in 
 _MAX_WIDTH = 320
 
 
+def _side_by_side(inks: list[np.ndarray], gap: int, drop: float) -> np.ndarray:
+    """`drop` is where the shorter pieces sit: 0 at the top, 1 at the bottom."""
+    height = max(map(len, inks))
+    canvas = np.zeros((height, sum(ink.shape[1] + gap for ink in inks) - gap), np.uint8)
+    x = 0
+    for ink in inks:
+        place(canvas, ink, x, round((height - len(ink)) * drop))
+        x += ink.shape[1] + gap
+    return canvas
+
+
+def _emblem(rng: random.Random) -> np.ndarray:
+    """A seal, a crest or a little picture, such as parts the groups of a number plate."""
+    width, height = rng.randint(7, 22), rng.randint(9, CAP_HEIGHT)
+    ink = np.zeros((height, width), np.uint8)
+    if rng.random() < 0.3:
+        radius = min(width // 2, height // 4)
+        for y in (height // 4, 3 * height // 4):
+            cv2.circle(ink, (width // 2, y), radius, rng.randint(50, 200), -1)
+    else:
+        for _ in range(rng.randint(1, 4)):
+            corners = [(rng.randrange(width), rng.randrange(height)) for _ in range(6)]
+            cv2.fillPoly(ink, [cv2.convexHull(np.array(corners, np.int32))], rng.randint(50, 255))
+    return ink
+
+
 def set_line(rng: random.Random, face: Face, text: str) -> tuple[np.ndarray, str]:
     """The ink of `text` with random spacing and weight, and the text as it then reads."""
     if face.capitals_only and face.has(upper(text)):
@@ -23,10 +49,13 @@ def set_line(rng: random.Random, face: Face, text: str) -> tuple[np.ndarray, str
     if text.isupper() and len(text) > 2 and text[:2].isalpha() and rng.random() < 0.08:
         initial, rest = face.typeset(text[0]), face.typeset(text[1:], tracking)
         rest = resized(rest, rest.shape[1] * 0.8, rest.shape[0] * rng.uniform(0.68, 0.85))
-        height = max(len(initial), len(rest))
-        ink = np.hstack([np.pad(x, ((height - len(x), 0), (0, 2))) for x in (initial, rest)])
-    if rng.random() < 0.15 and tracking > -0.5:
-        grow = rng.choice(((2, 2), (2, 2), (1, 3), (2, 3), (3, 3)))
+        ink = _side_by_side([initial, rest], 2, 1)
+    elif text.isupper() and text.count(" ") == 1 and not text.replace(" ", "").isalpha():
+        if rng.random() < 0.4:
+            first, second = (face.typeset(group, tracking) for group in text.split())
+            ink = _side_by_side([first, _emblem(rng), second], rng.randint(2, 6), 0.5)
+    if rng.random() < 0.2 and tracking > -0.8:
+        grow = rng.choice(((2, 2), (2, 2), (1, 3), (2, 3), (3, 3), (2, 4)))
         ink = cv2.dilate(np.pad(ink, 1), np.ones(grow, np.uint8))
     return ink, text
 
@@ -65,8 +94,13 @@ class Lines:
             cv2.line(canvas, ends[0], ends[1], rng.randint(100, 255), 1)
         return canvas
 
-    def _cut(self, image: np.ndarray, box: tuple[float, ...], stretch: float) -> np.ndarray:
-        """Cuts `box` (left, top, right, bottom) out with the errors that the finder makes."""
+    def _cut(
+        self, image: np.ndarray, box: tuple[float, ...], stretch: float, sign: tuple[int, ...]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Cuts `box` out with the errors that the finder makes, and says what of it is on `sign`.
+
+        Both are left, top, right and bottom.
+        """
         rng = self.rng
         left, top, right, bottom = box
         size = bottom - top
@@ -82,6 +116,9 @@ class Lines:
         cut = cv2.warpPerspective(
             image, matrix, (width, _DRAWN_HEIGHT), borderMode=cv2.BORDER_REPLICATE
         )
+        outline = np.array(sign, np.float32)[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(1, 4, 2)
+        outline = cv2.perspectiveTransform(outline, matrix).round().astype(np.int32)
+        on_sign = cv2.fillConvexPoly(np.zeros_like(cut), outline, 255)
         if rng.random() < 0.2:
             rows, columns = np.indices(cut.shape, np.float32)
             if rng.random() < 0.5:
@@ -89,8 +126,16 @@ class Lines:
             else:
                 rows += self.painter.clouds(_DRAWN_HEIGHT, width, 12) * rng.uniform(0.4, 1.4)
                 columns += self.painter.clouds(_DRAWN_HEIGHT, width, 12) * rng.uniform(0.4, 1.4)
-            cut = cv2.remap(cut, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-        return cut
+            cut, on_sign = (
+                cv2.remap(layer, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+                for layer in (cut, on_sign)
+            )
+        return cut, on_sign
+
+    def _end_sign(self, image: np.ndarray, on_sign: np.ndarray) -> np.ndarray:
+        """Puts something else where the sign has ended."""
+        beyond = self.painter.photo(*image.shape[:2], log_uniform(self.rng, 0.5, 1.5))
+        return np.where(on_sign, image, beyond)
 
     def synthetic(self) -> tuple[np.ndarray, str]:
         rng, painter = self.rng, self.painter
@@ -98,27 +143,25 @@ class Lines:
         ink, text = set_line(rng, self.fonts.pick(rng, text), text)
         size, pad = max(len(ink), 0.7 * CAP_HEIGHT), 20
         loose = 0.36 if rng.random() < 0.2 else 0.2
+        ends = 0.9 if rng.random() < 0.2 else 0.5
         box = (
-            pad - size * rng.uniform(0.05, 0.55),
+            pad - size * rng.uniform(0.03, ends),
             pad - size * rng.uniform(0.02, loose),
-            pad + ink.shape[1] + size * rng.uniform(0.05, 0.55),
+            pad + ink.shape[1] + size * rng.uniform(0.03, ends),
             pad + size * (1 + rng.uniform(0.02, loose)),
         )
-        stretch = log_uniform(rng, 0.5, 1.4) if rng.random() < 0.4 else rng.uniform(0.8, 1.1)
+        stretch = log_uniform(rng, 0.42, 1.5) if rng.random() < 0.5 else rng.uniform(0.8, 1.1)
         stretch = max(stretch, 6.5 * len(text) * (box[3] - box[1]) / HEIGHT / (box[2] - box[0]))
-        ink = self._cut(self._surround(ink, pad), box, stretch)
+        left, top, right, bottom = (round(log_uniform(rng, 1, 14)) for _ in range(4))
+        sign = (pad - left, pad - top, pad + ink.shape[1] + right, pad + len(ink) + bottom)
+        ink, on_sign = self._cut(self._surround(ink, pad), box, stretch, sign)
         height, width = ink.shape
 
         paper, tone = painter.tones()
         image = painter.surface(height, width, paper, tone - paper)
-        if rng.random() < 0.25:
-            # The sign ends, and something else begins.
-            across, down = rng.randint(1, 4), rng.randint(1, 3)
-            edges = np.s_[:down], np.s_[-down:], np.s_[:, :across], np.s_[:, -across:]
-            beyond = painter.photo(height, width, 1)
-            for edge in rng.sample(edges, rng.randint(1, 4)):
-                image[edge] = beyond[edge]
         painter.write(image, ink, paper, tone, 0.75 * height)
+        if rng.random() < 0.35:
+            image = self._end_sign(image, on_sign)
         image = painter.light(image, height)
         if rng.random() < 0.35:
             rows = rng.uniform(10 if text.isascii() else 15, 24) / min(stretch, 1) ** 0.5
@@ -130,12 +173,14 @@ class Lines:
         rng, painter = self.rng, self.painter
         crop, text = rng.choice(self.real)
         height, width = crop.shape
-        margins = [height * rng.uniform(-0.03, 0.25) for _ in range(2)]
+        margins = [height * rng.uniform(-0.03, 0.4) for _ in range(2)]
         margins += [height * rng.uniform(-0.07, 0.14) for _ in range(2)]
         box = (-margins[0], -margins[2], width + margins[1], height + margins[3])
         stretch = max(log_uniform(rng, 0.7, 1.3), 8 * len(text) * height / HEIGHT / width)
-        image = self._cut(crop, box, stretch).astype(np.float32)
-        spread = float(image.std())
+        image, on_sign = self._cut(crop, box, stretch, (0, 0, width, height))
+        image, spread = image.astype(np.float32), float(image.std())
+        if rng.random() < 0.5:
+            image = self._end_sign(image, on_sign)
         if rng.random() < 0.4:
             image += painter.surface(*image.shape[:2], 0, 2 * spread)
         if rng.random() < 0.2:

@@ -49,9 +49,10 @@ class Tile:
     targets: np.ndarray = field(default_factory=lambda: _zeros(4))  # as finder.cells() has them
     unsure: np.ndarray = field(default_factory=_zeros)  # 1 where the score is not judged
     measured: np.ndarray = field(default_factory=_zeros)  # 1 where the geometry is judged
+    emphasis: np.ndarray = field(default_factory=_zeros)  # added weight, for short lines
 
-    def mark(self, sheet: Sheet, boxes: list[Box], exact: bool = True) -> None:
-        """Sets the targets of the lines in `boxes`. Real labels are not `exact`."""
+    def mark(self, sheet: Sheet, boxes: list[Box], doubt: float = 0.0) -> None:
+        """Sets the targets of the lines in `boxes`, whose ends may be `doubt` heights off."""
         u, v = sheet(_X, _Y)
         v_x, v_y = sheet(_X + 1, _Y)[1] - v, sheet(_X, _Y + 1)[1] - v
         scale = 1 / (np.hypot(v_x, v_y) + 1e-6)
@@ -62,13 +63,14 @@ class Tile:
             reach = np.maximum(0.22 * pixels, 2.2)
             sized = (pixels >= SMALLEST) & (pixels <= LARGEST) & (v_y * scale > 0.6)
             core = (off <= reach) & (beyond < 1) & sized
-            if exact:
-                near = (off <= reach + 0.1 * pixels) & (beyond < 2)
+            if doubt:
+                near = (off <= 0.5 * pixels) & (beyond < doubt * pixels)
             else:
-                near = (off <= 0.5 * pixels) & (beyond < 0.7 * pixels)
+                near = (off <= reach + 0.1 * pixels) & (beyond < 2)
             self.unsure[near & (pixels < 1.6 * LARGEST)] = 1
             self.targets[core, 0] = 1
-            if exact:
+            self.emphasis[core] = min(max(3 * height / width - 1, 0), 3)
+            if not doubt:
                 at = near & (pixels > 0.8 * SMALLEST) & (pixels < 1.4 * LARGEST)
                 at &= v_y * scale > 0.5
                 self.measured[at] = 1
@@ -106,8 +108,8 @@ class Scenes:
         face, inks = self.fonts.pick(rng, ""), []
         for _ in range(count):
             text = self.phrases.line(rng, rng.choice((0, 0, 2)) if count < 5 else 3)
-            if rng.random() < 0.08:
-                text = text[: rng.randint(1, 2)]
+            if rng.random() < (0.25 if count == 1 else 0.06):
+                text = text[: rng.randint(1, 3)].strip()
             if varied or not face.has(text):
                 face = self.fonts.pick(rng, text)
             ink = set_line(rng, face, text)[0]
@@ -134,7 +136,7 @@ class Scenes:
         """A random place in the tile for a sheet of the given size."""
         rng = self.rng
         angle = rng.uniform(-0.8, 0.8) if rng.random() < 0.16 else rng.gauss(0, 0.05)
-        stretch = log_uniform(rng, 0.55, 1.4) if rng.random() < 0.6 and not flat else 1
+        stretch = log_uniform(rng, 0.42, 1.4) if rng.random() < 0.6 and not flat else 1
         shear = rng.gauss(0, 0.2) if rng.random() < 0.25 else 0
         cos, sin = math.cos(angle) / zoom, math.sin(angle) / zoom
         x, y = rng.uniform(0.1, 0.9) * COLUMNS, rng.uniform(0.05, 0.95) * ROWS
@@ -150,8 +152,8 @@ class Scenes:
         """Adds a block of text, a blank panel or a real word, if it finds a free place."""
         rng, painter = self.rng, self.painter
         kind = rng.random()
-        real = kind < 0.14 and bool(self.crops)
-        size = log_uniform(rng, 6.5, 38) if rng.random() < 0.9 else log_uniform(rng, 38, 130)
+        real = kind < 0.2 and bool(self.crops)
+        size = rng.triangular(6, 38, 10) if rng.random() < 0.94 else log_uniform(rng, 38, 130)
         if real:
             content = rng.choice(self.crops)
             boxes: list[Box] = [(3, 0.08 * len(content), content.shape[1] - 6, 0.84 * len(content))]
@@ -191,7 +193,7 @@ class Scenes:
         cover = panel * np.float32(1 / 255)
         if real:
             image += warped - image * cover
-            tile.mark(sheet, boxes, exact=False)
+            tile.mark(sheet, boxes, doubt=0.12)
             return
         paper, tone = painter.tones()
         mean, deviation = (value.item() for value in cv2.meanStdDev(image))
@@ -214,7 +216,7 @@ class Scenes:
         else:
             tile = Tile(painter.photo(ROWS, COLUMNS, log_uniform(rng, 0.4, 1.8)))
         taken = np.zeros(_X.shape, bool)
-        for _ in range(rng.choice((0, 2, 3, 3, 4, 5))):
+        for _ in range(rng.choice((0, 2, 3, 4, 5, 6))):
             self._add(tile, taken)
         image = painter.light(tile.image, 40)
         if rng.random() < 0.2:
@@ -245,7 +247,7 @@ class Scenes:
                 continue
             flat = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
             sheet = Sheet(cv2.getPerspectiveTransform(polygon, flat))
-            tile.mark(sheet, [(1, 0.08 * height, width - 2, 0.84 * height)], exact=False)
+            tile.mark(sheet, [(1, 0.08 * height, width - 2, 0.84 * height)], doubt=0.7)
         return tile
 
     def sample(self) -> Tile:

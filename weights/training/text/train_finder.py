@@ -18,15 +18,16 @@ _TILES = 10
 
 
 def tile_loss(finder: Finder, tiles: list[Tile]) -> Tensor:
-    images, targets, unsure, measured = (
+    images, targets, unsure, measured, emphasis = (
         torch.from_numpy(np.stack([getattr(tile, name) for tile in tiles]))
-        for name in ("image", "targets", "unsure", "measured")
+        for name in ("image", "targets", "unsure", "measured", "emphasis")
     )
     outputs = cells(finder(images))
     logits, truth = outputs[..., SCORE], targets[..., SCORE]
     judged = torch.maximum(1 - unsure, truth)
     # A missed line is lost, while the reader can still turn down a false one.
-    entropy = functional.binary_cross_entropy_with_logits(logits, truth, judged * (1 + truth))
+    weights = judged * (1 + 0.5 * truth + emphasis)
+    entropy = functional.binary_cross_entropy_with_logits(logits, truth, weights)
     scores = logits.sigmoid() * judged
     dice = 1 - (2 * (scores * truth).sum() + 1) / (scores.sum() + truth.sum() + 1)
 
