@@ -24,9 +24,9 @@ install_packages() {
 
 # What it takes to build Oasis, fetch its models, and decode common photos and video.
 install_product_packages() {
-    install_packages meson ninja-build pkg-config gcc libc6-dev ca-certificates \
+    install_packages meson ninja-build pkg-config gcc libc6-dev ca-certificates file \
         libglib2.0-dev libjson-glib-dev zlib1g-dev libcurl4-openssl-dev \
-        libgdk-pixbuf-2.0-dev webp-pixbuf-loader libexif-dev \
+        libgdk-pixbuf-2.0-dev webp-pixbuf-loader heif-gdk-pixbuf libgexiv2-dev \
         libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools \
         gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-libav
 }
@@ -41,6 +41,7 @@ install_samples() {
 build_oasis() (
     local build=${1:-build}
     cd "$OASIS_ROOT" || return
+    exec 9<. && flock 9 # two cameras' scripts may start at once, and ninja does not lock
     if [[ ! -f $build/build.ninja ]]; then
         echo "Building Oasis in $build" >&2
         meson setup "$build" "${@:2}" >&2 </dev/null || return

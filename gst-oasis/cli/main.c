@@ -1,0 +1,89 @@
+#include "commands.h"
+#include "output.h"
+
+#include <locale.h>
+#include <signal.h>
+
+static const Flag model_dir = {"model-dir", "FOLDER", "Where the packed models are"};
+static const Flag threads = {"threads", "N", "Threads for analysis"};
+static const Flag from = {"from", "FOLDER", "Take the published files from here, not the hub"};
+static const Flag options = {"options", "JSON", "Options as an object; flags override it"};
+static const Flag source_id = {"source-id", "NAME", "The `source` of each line"};
+static const Flag location = {"location", "FILE", "Also append the lines to this file"};
+static const Flag orientation = {"orientation", "TURN", "auto, identity, 90r, 180, 90l, ..."};
+
+typedef struct {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    int (*run)(const Arguments *arguments);
+    int min_operands, max_operands;
+    Syntax syntax;
+} Command;
+
+/* clang-format off */
+static const Command commands[] = {
+    {"fetch", "", "Get the models and pack them", command_fetch, 0, 0,
+     {FALSE, {&from, &model_dir}}},
+    {"describe", "PHOTO...", "Print one JSON record a photo", command_describe, 1, G_MAXINT,
+     {TRUE, {&options, &model_dir, &threads}}},
+    {"watch", "FILE|URI|CAMERA", "Print one JSON line a frame of video", command_watch, 1, 1,
+     {TRUE, {&options, &model_dir, &threads, &source_id, &location, &orientation}}},
+    {"info", "", "Show the models, the CPU path and the threads", command_info, 0, 0,
+     {FALSE, {&model_dir, &threads}}},
+};
+/* clang-format on */
+
+static void print_commands(void (*print)(const char *format, ...))
+{
+    print("Usage: oasis COMMAND [FLAG...]\n\n");
+    for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
+        print("  %-9s %-16s %s\n", commands[i].name, commands[i].operands, commands[i].summary);
+    print("\n`oasis COMMAND --help` lists a command's flags.\n");
+}
+
+static int run(const Command *command, int argc, char **argv)
+{
+    g_auto(Arguments) arguments = {0};
+    g_autoptr(GError) error = NULL;
+    if (!arguments_parse(&arguments, argc, argv, &command->syntax, &error))
+        return fail(error);
+
+    g_autofree char *usage =
+        g_strchomp(g_strdup_printf("oasis %s [FLAG...] %s", command->name, command->operands));
+    if (arguments_value(&arguments, "help")) {
+        g_print("Usage: %s\n%s.\n\n", usage, command->summary);
+        print_flags(&command->syntax);
+        return EXIT_SUCCESS;
+    }
+    if (arguments.n_operands < command->min_operands ||
+        arguments.n_operands > command->max_operands) {
+        say("usage: %s", usage);
+        return EXIT_USAGE;
+    }
+    return command->run(&arguments);
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_ALL, "");
+    signal(SIGPIPE, SIG_IGN); /* print_line() sees a closed pipe, and the command winds down */
+
+    const char *name = argc > 1 ? argv[1] : "";
+    for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_str_equal(name, commands[i].name))
+            return run(&commands[i], argc - 1, argv + 1);
+
+    if (g_str_equal(name, "--version")) {
+        g_print("oasis %s\n", OASIS_VERSION);
+        return EXIT_SUCCESS;
+    }
+    if (g_str_equal(name, "--help") || g_str_equal(name, "-h")) {
+        print_commands(g_print);
+        return EXIT_SUCCESS;
+    }
+    if (*name)
+        say("unknown command: %s", name);
+    print_commands(g_printerr);
+    return EXIT_USAGE;
+}

@@ -1,0 +1,40 @@
+#include "output.h"
+
+#include "line-log.h"
+
+#include <oasis/oasis.h>
+#include <stdio.h>
+
+gboolean print_line(const char *line, GError **error)
+{
+    return gst_oasis_line_log_append(&(GstOasisLineLog){0}, "-", line, error);
+}
+
+char *without_secrets(const char *text)
+{
+    /* Up to the last @, since people type passwords with a bare @ or / in them. */
+    g_autoptr(GRegex) secrets = g_regex_new("(://)(?:\\S*@)?([^\\s?=]*)\\S*", 0, 0, NULL);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return g_regex_replace(secrets, valid, -1, 0, "\\1\\2", 0, NULL);
+}
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *safe = without_secrets(message);
+    fprintf(stderr, "oasis: %s\n", safe);
+}
+
+int fail(const GError *error)
+{
+    if (g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_PIPE))
+        return EXIT_SUCCESS;
+    say("%s", error->message);
+    gboolean is_usage =
+        error->domain == G_OPTION_ERROR || g_error_matches(error, OASIS_ERROR, OASIS_ERROR_OPTIONS);
+    return is_usage ? EXIT_USAGE : EXIT_FAILURE;
+}

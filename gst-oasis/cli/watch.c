@@ -1,0 +1,187 @@
+#include "commands.h"
+#include "elements.h"
+#include "gstoasisbase.h"
+#include "output.h"
+
+#include <glib-unix.h>
+
+/* No text of the user's goes in here: it is all set as properties. */
+#define PIPELINE                                                                                   \
+    "uridecodebin name=decoder caps=video/x-raw(ANY) expose-all-streams=false ! "                  \
+    "queue name=queue max-size-buffers=1 max-size-bytes=0 max-size-time=0 ! videoconvert ! "       \
+    "oasisdescribe name=analyser post-messages=true ! fakesink sync=false"
+
+#define RTSP_BUFFER_MS 200 /* rtspsrc would hold every frame back for two seconds */
+
+typedef struct {
+    GstElement *pipeline;
+    GMainLoop *loop;
+    const char *source; /* the input, fit to be shown */
+    GError *error;      /* the first one */
+} Watch;
+
+static char *input_to_uri(const char *input, GError **error)
+{
+    if (g_str_has_prefix(input, "/dev/video") || g_str_has_prefix(input, "/dev/v4l/"))
+        return g_strconcat("v4l2://", input, NULL);
+    /* A space would hide from without_secrets() where the URI ends. */
+    if (strstr(input, "://") && gst_uri_is_valid(input))
+        return g_uri_escape_string(input, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH "?#[]%", FALSE);
+    g_autofree char *path = g_canonicalize_filename(input, NULL);
+    return g_filename_to_uri(path, NULL, error);
+}
+
+static gboolean set_from_text(GstElement *element, const char *name, const char *text,
+                              GError **error)
+{
+    const GParamSpec *spec = g_object_class_find_property(G_OBJECT_GET_CLASS(element), name);
+    g_auto(GValue) value = G_VALUE_INIT;
+    g_value_init(&value, spec->value_type);
+
+    if (G_VALUE_HOLDS_STRING(&value)) {
+        g_value_set_string(&value, text);
+    } else if (!gst_value_deserialize(&value, text) ||
+               g_param_value_validate((GParamSpec *)spec, &value)) {
+        g_set_error(error, OASIS_ERROR, OASIS_ERROR_OPTIONS, "invalid options: %s cannot be \"%s\"",
+                    name, text);
+        return FALSE;
+    }
+    g_object_set_property(G_OBJECT(element), name, &value);
+    return TRUE;
+}
+
+/* Every flag of this command is a property of the element. */
+static gboolean configure_analyser(const Watch *watch, const Arguments *arguments, GError **error)
+{
+    g_autoptr(GstElement) analyser = gst_bin_get_by_name(GST_BIN(watch->pipeline), "analyser");
+    g_object_set(analyser, "source-id", watch->source, NULL);
+
+    GHashTableIter iterator;
+    gpointer name, text;
+    g_hash_table_iter_init(&iterator, arguments->flags);
+    while (g_hash_table_iter_next(&iterator, &name, &text))
+        if (!set_from_text(analyser, name, text, error))
+            return FALSE;
+    return TRUE;
+}
+
+static void on_source_setup(GstElement *decoder, GstElement *source, gpointer unused)
+{
+    if (g_str_equal(GST_OBJECT_NAME(gst_element_get_factory(source)), "rtspsrc"))
+        g_object_set(source, "latency", RTSP_BUFFER_MS, "add-reference-timestamp-meta", TRUE, NULL);
+}
+
+/* In the streaming thread, so that a slow reader holds the video back and no lines pile up. */
+static GstBusSyncReply print_frame_line(GstBus *bus, GstMessage *message, gpointer unused)
+{
+    if (!gst_message_has_name(message, GST_OASIS_MESSAGE_NAME))
+        return GST_BUS_PASS;
+
+    g_autoptr(GError) error = NULL;
+    if (!print_line(gst_structure_get_string(gst_message_get_structure(message), "json"), &error))
+        gst_bus_post(bus, gst_message_new_error(GST_MESSAGE_SRC(message), error, NULL));
+    gst_message_unref(message);
+    return GST_BUS_DROP;
+}
+
+/* GStreamer's messages are vague. The cause is the last line of their debug text. */
+static GError *explain(const GError *vague, const char *debug, const char *source)
+{
+    g_autofree char *trimmed = g_strchomp(g_strdup(debug));
+    const char *cause = strrchr(trimmed, '\n');
+    const char *message = g_error_matches(vague, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN)
+                              ? "no video here that the installed GStreamer plugins can read"
+                              : vague->message;
+    return g_error_new(vague->domain, vague->code, "%s: %s%s", source, message, cause ? cause : "");
+}
+
+static void keep_first_error(Watch *watch, GstMessage *message)
+{
+    if (watch->error)
+        return;
+    g_autofree char *debug = NULL;
+    gst_message_parse_error(message, &watch->error, &debug);
+
+    if (g_error_matches(watch->error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS)) {
+        watch->error->domain = OASIS_ERROR;
+        watch->error->code = OASIS_ERROR_OPTIONS;
+    } else if (!GST_IS_OASIS_BASE(GST_MESSAGE_SRC(message))) {
+        g_autoptr(GError) vague = watch->error;
+        watch->error = explain(vague, debug ? debug : "", watch->source);
+    }
+}
+
+static gboolean on_message(GstBus *bus, GstMessage *message, gpointer user_data)
+{
+    Watch *watch = user_data;
+
+    if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR)
+        keep_first_error(watch, message);
+    if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_LATENCY)
+        gst_bin_recalculate_latency(GST_BIN(watch->pipeline));
+    if (watch->error || GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS)
+        g_main_loop_quit(watch->loop);
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean on_interrupt(gpointer loop)
+{
+    g_main_loop_quit(loop);
+    return G_SOURCE_CONTINUE;
+}
+
+static void play(Watch *watch)
+{
+    g_autoptr(GstBus) bus = gst_element_get_bus(watch->pipeline);
+    gst_bus_set_sync_handler(bus, print_frame_line, NULL, NULL);
+    gst_bus_add_watch(bus, on_message, watch);
+    guint interrupt = g_unix_signal_add(SIGINT, on_interrupt, watch->loop);
+    guint terminate = g_unix_signal_add(SIGTERM, on_interrupt, watch->loop);
+
+    /* A live source does not wait, so the frames that come during an analysis give way to the
+     * newest. A failure to start is on the bus. */
+    GstStateChangeReturn paused = gst_element_set_state(watch->pipeline, GST_STATE_PAUSED);
+    if (paused == GST_STATE_CHANGE_NO_PREROLL) {
+        g_autoptr(GstElement) queue = gst_bin_get_by_name(GST_BIN(watch->pipeline), "queue");
+        gst_util_set_object_arg(G_OBJECT(queue), "leaky", "downstream");
+    }
+    if (paused != GST_STATE_CHANGE_FAILURE)
+        gst_element_set_state(watch->pipeline, GST_STATE_PLAYING);
+    g_main_loop_run(watch->loop);
+
+    /* From here a second Ctrl-C kills, should a blocked reader or camera hold up the stop. */
+    g_source_remove(interrupt);
+    g_source_remove(terminate);
+    gst_element_set_state(watch->pipeline, GST_STATE_NULL);
+    gst_bus_remove_watch(bus);
+}
+
+int command_watch(const Arguments *arguments)
+{
+    g_autoptr(GError) error = NULL;
+    if (!gst_init_check(NULL, NULL, &error))
+        return fail(error);
+    gst_oasis_register_elements(NULL);
+
+    const char *input = arguments->operands[0];
+    g_autofree char *uri = input_to_uri(input, &error);
+    g_autoptr(GstElement) pipeline =
+        uri ? gst_parse_launch_full(PIPELINE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error) : NULL;
+    if (!pipeline)
+        return fail(error);
+    gst_object_ref_sink(pipeline);
+
+    g_autoptr(GstElement) decoder = gst_bin_get_by_name(GST_BIN(pipeline), "decoder");
+    g_object_set(decoder, "uri", uri, NULL);
+    g_signal_connect(decoder, "source-setup", G_CALLBACK(on_source_setup), NULL);
+
+    g_autofree char *source = without_secrets(strstr(input, "://") ? uri : input);
+    g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
+    Watch watch = {pipeline, loop, source};
+    if (!configure_analyser(&watch, arguments, &error))
+        return fail(error);
+
+    play(&watch);
+    error = watch.error;
+    return error ? fail(error) : EXIT_SUCCESS;
+}

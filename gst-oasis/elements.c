@@ -1,0 +1,37 @@
+#include "elements.h"
+
+#include <oasis/oasis.h>
+
+GST_DEBUG_CATEGORY(gst_oasis_debug);
+
+gboolean gst_oasis_register_elements(GstPlugin *plugin)
+{
+    GST_DEBUG_CATEGORY_INIT(gst_oasis_debug, "oasis", 0, "Oasis scene understanding");
+    return GST_ELEMENT_REGISTER(oasisdescribe, plugin) &&
+           GST_ELEMENT_REGISTER(oasisphotosrc, plugin);
+}
+
+void gst_oasis_post_error(GstElement *element, const GError *error)
+{
+    GQuark domain = GST_RESOURCE_ERROR;
+    int code = GST_RESOURCE_ERROR_FAILED;
+
+    if (g_error_matches(error, OASIS_ERROR, OASIS_ERROR_OPTIONS)) {
+        domain = GST_LIBRARY_ERROR;
+        code = GST_LIBRARY_ERROR_SETTINGS;
+    } else if (g_error_matches(error, OASIS_ERROR, OASIS_ERROR_IMAGE)) {
+        domain = GST_STREAM_ERROR;
+        code = GST_STREAM_ERROR_FORMAT;
+    } else if (g_error_matches(error, OASIS_ERROR, OASIS_ERROR_MODEL_MISSING)) {
+        code = GST_RESOURCE_ERROR_NOT_FOUND;
+    } else if (g_error_matches(error, OASIS_ERROR, OASIS_ERROR_MODEL)) {
+        code = GST_RESOURCE_ERROR_READ;
+    } else if (g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOSPC)) {
+        code = GST_RESOURCE_ERROR_NO_SPACE_LEFT;
+    } else if (error->domain == G_FILE_ERROR) {
+        code = GST_RESOURCE_ERROR_WRITE;
+    }
+    gst_element_message_full(element, GST_MESSAGE_ERROR, domain, code,
+                             g_utf8_make_valid(error->message, -1), NULL, __FILE__, G_STRFUNC,
+                             __LINE__);
+}

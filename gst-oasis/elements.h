@@ -1,0 +1,16 @@
+/* The list of elements, and what they all share. */
+#pragma once
+
+#include <gst/gst.h>
+
+GST_DEBUG_CATEGORY_EXTERN(gst_oasis_debug);
+#define GST_CAT_DEFAULT gst_oasis_debug
+
+GST_ELEMENT_REGISTER_DECLARE(oasisdescribe)
+GST_ELEMENT_REGISTER_DECLARE(oasisphotosrc)
+
+/* `plugin` is NULL in a program that links the elements. */
+gboolean gst_oasis_register_elements(GstPlugin *plugin);
+
+/* Posts an error of the engine or of a file on the bus, in its own words. */
+void gst_oasis_post_error(GstElement *element, const GError *error);

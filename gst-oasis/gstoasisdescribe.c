@@ -1,0 +1,51 @@
+/* oasisdescribe: says what is in each frame.
+ *
+ *   gst-launch-1.0 -q uridecodebin uri=file:///tmp/gate.mp4 ! videoconvert ! \
+ *       oasisdescribe location=- ! fakesink
+ */
+#include "elements.h"
+#include "gstoasisbase.h"
+#include "meta.h"
+
+G_DECLARE_FINAL_TYPE(GstOasisDescribe, gst_oasis_describe, GST, OASIS_DESCRIBE, GstOasisBase)
+
+struct _GstOasisDescribe {
+    GstOasisBase parent;
+};
+
+G_DEFINE_TYPE(GstOasisDescribe, gst_oasis_describe, GST_TYPE_OASIS_BASE)
+GST_ELEMENT_REGISTER_DEFINE(oasisdescribe, "oasisdescribe", GST_RANK_NONE,
+                            gst_oasis_describe_get_type())
+
+static gboolean load(GstOasisBase *self, const GstOasisEngine *engine, GError **error)
+{
+    return oasis_context_load(engine->context, engine->options, error);
+}
+
+static char *analyse(GstOasisBase *self, const GstOasisEngine *engine, const OasisPicture *picture,
+                     GstBuffer *buffer, GError **error)
+{
+    g_autoptr(OasisRecord) record =
+        oasis_describe(engine->context, picture, engine->options, engine->cancellable, error);
+    if (!record)
+        return NULL;
+    gst_oasis_meta_attach_regions(buffer, record, picture->crop);
+    return g_strdup(oasis_record_json(record));
+}
+
+static void gst_oasis_describe_init(GstOasisDescribe *self) {}
+
+static void gst_oasis_describe_class_init(GstOasisDescribeClass *klass)
+{
+    gst_element_class_set_static_metadata(
+        GST_ELEMENT_CLASS(klass), "Oasis scene description", "Filter/Analyzer/Video",
+        "Finds the objects in each frame, and reports them as metadata and JSON",
+        "The Oasis authors");
+
+    GstOasisBaseClass *base_class = GST_OASIS_BASE_CLASS(klass);
+    base_class->meta_name = "OasisRecordMeta";
+    base_class->result_key = "record";
+    base_class->load = load;
+    base_class->analyse = analyse;
+    gst_oasis_meta_register(base_class->meta_name);
+}

@@ -1,0 +1,48 @@
+gst_floor = '>= 1.22'
+elements_deps = [
+  oasis_dep,
+  dependency('gstreamer-base-1.0', version: gst_floor),
+  dependency('gstreamer-video-1.0', version: gst_floor),
+  dependency('gdk-pixbuf-2.0'),
+  dependency('gexiv2'),
+  dependency('json-glib-1.0'),
+  cc.find_library('m'),
+]
+
+# Static, so that the command line and the tests have the elements without a search for the plugin.
+elements_lib = static_library('oasis-elements',
+  'elements.c',
+  'files.c',
+  'frame-line.c',
+  'frame-time.c',
+  'gstoasisbase.c',
+  'gstoasisdescribe.c',
+  'gstoasisphotosrc.c',
+  'line-log.c',
+  'meta.c',
+  'photo.c',
+  'picture.c',
+  'settings.c',
+  'shared-context.c',
+  dependencies: elements_deps,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+elements_dep = declare_dependency(
+  link_with: elements_lib,
+  dependencies: elements_deps,
+  include_directories: '.',
+)
+
+gst_plugin = shared_module('gstoasis', 'plugin.c',
+  dependencies: elements_dep,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0',
+)
+
+devenv = environment()
+devenv.prepend('GST_PLUGIN_PATH', meson.current_build_dir())
+meson.add_devenv(devenv)
+
+subdir('cli')

@@ -1,0 +1,27 @@
+/* The properties of an analysing element: its own, and one for each option of the engine.
+ * Nothing here locks. */
+#pragma once
+
+#include <gst/video/video.h>
+#include <oasis/oasis.h>
+
+typedef struct {
+    char *model_dir;
+    int threads;
+    char *source_id;
+    char *location;
+    gboolean post_messages;
+    GstVideoOrientationMethod orientation;
+    char *options_json;
+    GHashTable *option_texts; /* OasisOptionSpec to text, for the properties that were set */
+} GstOasisSettings;
+
+void gst_oasis_settings_install(GObjectClass *object_class);
+
+void gst_oasis_settings_init(GstOasisSettings *settings);
+void gst_oasis_settings_clear(GstOasisSettings *settings);
+void gst_oasis_settings_set(GstOasisSettings *settings, guint id, const GValue *value);
+void gst_oasis_settings_get(const GstOasisSettings *settings, guint id, GValue *value);
+
+/* A property's setter cannot fail, so this is where a bad value comes to light. */
+OasisOptions *gst_oasis_settings_to_options(const GstOasisSettings *settings, GError **error);

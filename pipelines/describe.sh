@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# Prints one JSON line a frame with the objects in it. On first use it installs what is missing,
+# builds Oasis and fetches the models.
+#
+#   pipelines/describe.sh [PHOTO | VIDEO | URI | /dev/videoN] [PROPERTY=VALUE...]
+#
+# Without an input it runs on a sample clip. The properties are those of oasisdescribe.
+set -euo pipefail
+# shellcheck source=pipelines/setup.sh
+source "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/setup.sh"
+
+die() {
+    echo "describe.sh: $1" >&2
+    exit 1
+}
+
+# quote TEXT: as one value in gst-launch's syntax, which has no way to end one in a backslash.
+quote() {
+    local text=${1//\\/\\\\}
+    printf '"%s"' "${text//\"/\\\"}"
+}
+
+# GStreamer's errors may quote a URI, and cameras take passwords in its user part, path and query.
+without_secrets() {
+    trap '' INT
+    sed -uE 's#(://)([^ ]*@)?([^ ?=]*)[^ ]*#\1\3#g'
+}
+
+if [[ ${1-} == -h || ${1-} == --help ]]; then
+    sed -n '2,7s/^# \?//p' "${BASH_SOURCE[0]}"
+    exit
+fi
+
+if (($#)) && [[ -e $1 || ! $1 =~ ^[a-z_-]+= ]]; then
+    input=$1
+    shift
+    [[ -e $input || $input == *://* ]] || die "no such file: $input"
+    [[ ! -d $input ]] || die "$input is a folder"
+else
+    install_samples
+    input=$SAMPLE_PLANT_VIDEO
+    echo "No input given: describing the sample $input" >&2
+fi
+
+properties=()
+for property in "$@"; do
+    [[ $property =~ ^[a-z][a-z_-]*= ]] || die "give one input, then PROPERTY=VALUE, as in conf=0.5"
+    [[ $property != *\\ ]] || die "the value of ${property%%=*} cannot end in a backslash"
+    properties+=("${property%%=*}=$(quote "${property#*=}")")
+done
+
+build=${OASIS_BUILD_DIR:-build}
+install_product_packages
+build_oasis "$build"
+fetch_models "$build"
+plugin_folder=$(cd "$OASIS_ROOT" && realpath "$build/gst-oasis")
+export GST_PLUGIN_PATH=$plugin_folder${GST_PLUGIN_PATH:+:$GST_PLUGIN_PATH}
+
+decode=('caps=video/x-raw(ANY)' expose-all-streams=false)
+# A camera does not wait, so the frames that come during an analysis give way to the newest.
+newest=(queue leaky=downstream max-size-buffers=1)
+
+if [[ -c $input ]]; then
+    source=(v4l2src "device=$(quote "$input")" ! decodebin "${decode[@]}" ! "${newest[@]}")
+elif [[ -e $input ]]; then
+    # By descriptor, since gst-launch cannot take a name that is not valid text.
+    exec 3<"$input"
+    if [[ -f $input && $(file -bL --mime-type /dev/fd/3) == image/!(gif) ]]; then
+        source=(oasisphotosrc location=/dev/fd/3)
+    else
+        source=(filesrc location=/dev/fd/3 ! decodebin "${decode[@]}" ! queue max-size-buffers=2)
+    fi
+else
+    uri=${input// /%20}
+    source=(uridecodebin "uri=$(quote "${uri//\\/%5C}")" "${decode[@]}")
+    [[ $input != @(rtsp*|rtmp*|srt|udp|v4l2)://* ]] || source+=(! "${newest[@]}")
+fi
+
+exec gst-launch-1.0 --quiet "${source[@]}" ! videoconvert ! \
+    oasisdescribe location=- "${properties[@]}" ! fakesink sync=false 2> >(without_secrets >&2)
