@@ -1,6 +1,7 @@
 """Trains the finder on synthetic scenes and street photos."""
 
 import random
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -39,18 +40,21 @@ def tile_loss(finder: Finder, tiles: list[Tile]) -> Tensor:
     return 8 * entropy + dice + geometry
 
 
+def scenes(rng: random.Random, data: Path, work: Path, dev: bool) -> Scenes:
+    rows = corpus.crops(data, "iiit5k", dev) + corpus.crops(data, "svt", dev)
+    return Scenes(
+        Painter(rng, corpus.backgrounds(data)),
+        training_fonts(work),
+        Phrases.installed(work),
+        [corpus.grey(path) for path, _ in rows],
+        [(corpus.grey(path), words) for path, words in corpus.streets(data, dev)],
+    )
+
+
 def main() -> None:
-    options = trainer.arguments(__doc__, steps=24_000, quantise_from=1.0)
+    options = trainer.arguments(__doc__, steps=42_000, quantise_from=0.85)
     rng = random.Random()
-    painter = Painter(rng, corpus.backgrounds(options.data))
-    fonts, phrases = training_fonts(options.work), Phrases.installed(options.work)
-
-    def scenes(dev: bool) -> Scenes:
-        rows = corpus.crops(options.data, "iiit5k", dev) + corpus.crops(options.data, "svt", dev)
-        streets = [(corpus.grey(path), words) for path, words in corpus.streets(options.data, dev)]
-        return Scenes(painter, fonts, phrases, [corpus.grey(path) for path, _ in rows], streets)
-
-    training, dev = scenes(dev=False), scenes(dev=True)
+    training, dev = (scenes(rng, options.data, options.work, dev) for dev in (False, True))
     rng.seed("dev")
     checks = {
         "streets": [dev.street() for _ in range(80)],

@@ -30,11 +30,11 @@ class Batch:
     texts: list[str]
 
 
-def pack(lines: Lines, rows: int = _ROWS) -> Batch:
+def pack(source: Lines, rows: int = _ROWS) -> Batch:
     pixels = np.zeros((rows, HEIGHT, _COLUMNS), np.uint8)
     used, spans, texts, misfits = [0] * rows, [], [], 0
     while misfits < 4:
-        strip, text = lines.sample()
+        strip, text = source.sample()
         width = strip.shape[1]
         row = next((row for row in range(rows) if used[row] + width <= _COLUMNS), None)
         if row is None:
@@ -85,15 +85,15 @@ def real_crops(data: Path) -> list[tuple[np.ndarray, str]]:
     return samples
 
 
+def lines(rng: random.Random, data: Path, work: Path) -> Lines:
+    painter = Painter(rng, corpus.backgrounds(data))
+    return Lines(painter, training_fonts(work), Phrases.installed(work), real_crops(data))
+
+
 def main() -> None:
     options = trainer.arguments(__doc__, steps=24_000, quantise_from=0.55)
     rng = random.Random()
-    lines = Lines(
-        Painter(rng, corpus.backgrounds(options.data)),
-        training_fonts(options.work),
-        Phrases.installed(options.work),
-        real_crops(options.data),
-    )
+    training = lines(rng, options.data, options.work)
     dev = {
         name: [
             (crop_strip(corpus.grey(path)), text)
@@ -106,7 +106,7 @@ def main() -> None:
         reader,
         options,
         rng,
-        lambda: ctc_loss(reader, pack(lines)),
+        lambda: ctc_loss(reader, pack(training)),
         lambda: ", ".join(f"{name} {accuracy(reader, dev[name]):.3f}" for name in dev),
     )
 
