@@ -1,0 +1,16 @@
+#include "kernels/variants.h"
+
+#define USE_VARIANT(variant)                                                                       \
+    (gemm_kernels_##variant(kernels), float_kernels_##variant(kernels),                            \
+     pixel_kernels_##variant(kernels))
+
+void kernels_init(Kernels *kernels, CpuPath path)
+{
+    USE_VARIANT(c);
+#ifdef __x86_64__
+    if (path >= CPU_PATH_AVX2)
+        USE_VARIANT(avx2);
+    if (path >= CPU_PATH_AVX512)
+        USE_VARIANT(avx512);
+#endif
+}

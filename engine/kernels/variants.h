@@ -1,0 +1,13 @@
+/* Each file of kernels puts its own into the table. */
+#pragma once
+
+#include "kernels/kernels.h"
+
+#define DECLARE_VARIANT(variant)                                                                   \
+    void gemm_kernels_##variant(Kernels *kernels);                                                 \
+    void float_kernels_##variant(Kernels *kernels);                                                \
+    void pixel_kernels_##variant(Kernels *kernels)
+
+DECLARE_VARIANT(c);
+DECLARE_VARIANT(avx2);
+DECLARE_VARIANT(avx512);

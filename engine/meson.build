@@ -1,0 +1,99 @@
+public_deps = [dependency('gio-2.0', version: '>= 2.68')]
+engine_deps = public_deps + [
+  dependency('json-glib-1.0'),
+  dependency('zlib'),
+  dependency('openmp'),
+  cc.find_library('m'),
+]
+engine_includes = include_directories('.', 'include', '..')
+
+# The compiler must not fuse or reorder float operations, or the paths would round differently.
+engine_args = ['-ffp-contract=off', '-fno-math-errno']
+
+variants = {}
+if host_machine.cpu_family() == 'x86_64'
+  variants = {
+    'avx2': ['-mavx2', '-mfma'],
+    'avx512': ['-mfma', '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512vnni'],
+  }
+endif
+variant_libs = []
+foreach name, flags : variants
+  variant_libs += static_library('kernels-' + name,
+    'kernels/simd/floats.c',
+    'kernels/simd/gemm.c',
+    'kernels/simd/pixels.c',
+    c_args: engine_args + flags + ['-DVARIANT_' + name.to_upper()],
+    dependencies: public_deps,
+    include_directories: engine_includes,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+endforeach
+
+# Each folder uses only those above it.
+engine_lib = static_library('engine',
+  built_in_weights,
+  'runtime/arena.c',
+  'runtime/cpu.c',
+  'runtime/error.c',
+  'runtime/executor.c',
+  'runtime/json-input.c',
+  'runtime/team.c',
+  'kernels/kernels.c',
+  'kernels/ref/floats.c',
+  'kernels/ref/gemm.c',
+  'kernels/ref/pixels.c',
+  'ops/attention.c',
+  'ops/convolution.c',
+  'ops/picture.c',
+  'ops/pool.c',
+  'ops/quantizer.c',
+  'ops/resize.c',
+  'ops/tensor.c',
+  'ops/tokens.c',
+  'store/array.c',
+  'store/model-file.c',
+  'store/model-writer.c',
+  'store/safetensors.c',
+  'models/loader.c',
+  'models/packer.c',
+  'models/detector/backbone.c',
+  'models/detector/detector.c',
+  'models/detector/heads.c',
+  'models/detector/transformer-weights.c',
+  'models/detector/transformer.c',
+  'record/objects.c',
+  'record/options.c',
+  'record/record.c',
+  'record/spelling.c',
+  'json/options-json.c',
+  'json/record-json.c',
+  'context.c',
+  c_args: engine_args,
+  dependencies: engine_deps,
+  include_directories: engine_includes,
+  link_whole: variant_libs,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+# For tests of the internals.
+engine_dep = declare_dependency(
+  link_with: engine_lib,
+  dependencies: engine_deps,
+  include_directories: engine_includes,
+)
+
+oasis_lib = shared_library('oasis',
+  link_whole: engine_lib,
+  dependencies: engine_deps,
+  version: meson.project_version(),
+  install: true,
+)
+oasis_dep = declare_dependency(
+  link_with: oasis_lib,
+  dependencies: public_deps,
+  include_directories: 'include',
+)
+install_headers('include/oasis/oasis.h', subdir: 'oasis')

@@ -1,0 +1,30 @@
+/* The object detector, as the rest of the engine sees it. Behind this is DETR on a ResNet. */
+#pragma once
+
+#include "ops/picture.h"
+#include "ops/tensor.h"
+
+typedef struct Detector Detector;
+
+typedef struct {
+    const char *name; /* interned */
+    float score;      /* calibrated: the chance that the name and the box are right */
+    OasisBox box;     /* on the upright picture, and within it */
+} Detection;
+
+extern const OasisModelSource detector_source;
+
+/* From the published files in `folder` to a .oasis file at `path`. */
+gboolean detector_pack(const char *folder, const char *path, GError **error);
+
+Detector *detector_load(const Compute *compute, const char *path, GError **error);
+void detector_free(Detector *detector);
+
+/* What it can find; ends with NULL. */
+const char *const *detector_names(const Detector *detector);
+
+/* Every candidate, however unlikely, best first. `size` is the option of that name. */
+GArray *detector_run(Detector *detector, const Compute *compute, const OasisPicture *picture,
+                     int size, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Detector, detector_free)

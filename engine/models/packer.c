@@ -1,0 +1,141 @@
+#include "models/packer.h"
+
+#include "kernels/kernels.h"
+#include "models/names.h"
+#include "ops/quantizer.h"
+#include "runtime/arena.h"
+#include "runtime/error.h"
+
+#include <math.h>
+
+#define BATCH_NORM_EPSILON 1e-5f
+
+float *packer_read(Packer *packer, const char *name, const char *suffix, Shape *shape)
+{
+    if (packer->error)
+        return NULL;
+    return safetensors_read(packer->source, NAME("%s.%s", name, suffix), shape, &packer->error);
+}
+
+void packer_write(Packer *packer, const char *name, const char *suffix, Shape shape,
+                  gconstpointer values)
+{
+    if (!packer->error)
+        model_writer_add(packer->writer, NAME("%s.%s", name, suffix), shape, values);
+}
+
+/* Returns the memory that `range` points into. `channels` may be 0 for any. */
+static float *read_range(Packer *packer, const char *name, int channels, Range *range)
+{
+    Shape shape = SHAPE(ARRAY_F32, 3, channels);
+    float *values =
+        packer->error ? NULL : safetensors_read(packer->calibration, name, &shape, &packer->error);
+    if (values)
+        *range = (Range){shape.dims[1], values, values + shape.dims[1], values + 2 * shape.dims[1]};
+    return values;
+}
+
+/* Folds the batch norm, or takes the layer's own bias. Adds to `bias`. */
+static void fold_bias(Packer *packer, const LayerSource *source, float *weights,
+                      const Shape *weights_shape, float *bias)
+{
+    int outputs = weights_shape->dims[0];
+    gsize row = shape_count(weights_shape) / outputs;
+    Shape shape = SHAPE(ARRAY_F32, outputs);
+    const char *norm = source->batch_norm;
+    g_autofree float *shift = packer_read(packer, norm ? norm : source->layer, "bias", &shape);
+    g_autofree float *gain = norm ? packer_read(packer, norm, "weight", &shape) : NULL;
+    g_autofree float *mean = norm ? packer_read(packer, norm, "running_mean", &shape) : NULL;
+    g_autofree float *variance = norm ? packer_read(packer, norm, "running_var", &shape) : NULL;
+
+    for (int o = 0; !packer->error && o < outputs; o++) {
+        bias[o] += shift[o];
+        if (!norm)
+            continue;
+        float factor = gain[o] / sqrtf(variance[o] + BATCH_NORM_EPSILON);
+        bias[o] -= mean[o] * factor;
+        for (gsize k = 0; k < row; k++)
+            weights[o * row + k] *= factor;
+    }
+}
+
+void pack_dense(Packer *packer, const char *name, const LayerSource *sources, int n_sources,
+                const char *output_range)
+{
+    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func(g_free);
+    g_autofree float *bias = NULL;
+    FloatWindow windows[2];
+    int outputs = 0;
+    for (int i = 0; i < n_sources; i++) {
+        if (packer->error)
+            return;
+        int rank = safetensors_rank(packer->source, NAME("%s.weight", sources[i].layer));
+        Shape shape = {ARRAY_F32, rank == 4 ? 4 : 2, {outputs}};
+        float *weights = packer_read(packer, sources[i].layer, "weight", &shape);
+        if (!weights)
+            return;
+        g_ptr_array_add(held, weights);
+        outputs = shape.dims[0];
+        bias = bias ? bias : g_new0(float, outputs);
+        fold_bias(packer, &sources[i], weights, &shape, bias);
+        windows[i] = (FloatWindow){weights, MAX(shape.dims[2], 1), MAX(shape.dims[3], 1)};
+        g_ptr_array_add(
+            held, read_range(packer, sources[i].input_range, shape.dims[1], &windows[i].input));
+    }
+    Range output;
+    if (output_range)
+        g_ptr_array_add(held, read_range(packer, output_range, outputs, &output));
+    if (packer->error)
+        return;
+
+    g_auto(QuantizedLayer) layer =
+        quantize_layer(windows, n_sources, bias, outputs, output_range ? &output : NULL);
+    packer_write(packer, name, "weights", SHAPE(ARRAY_I8, outputs, layer.depth), layer.weights);
+    packer_write(packer, name, "bias", SHAPE(ARRAY_I32, outputs), layer.bias);
+    packer_write(packer, name, "scale", SHAPE(ARRAY_F32, outputs), layer.scale);
+}
+
+void pack_float_dense(Packer *packer, const char *name, const char *layer)
+{
+    Shape shape = SHAPE(ARRAY_F32, 0, 0);
+    g_autofree float *rows = packer_read(packer, layer, "weight", &shape);
+    int outputs = shape.dims[0], inputs = shape.dims[1], padded = ROUND_UP(outputs, BLOCK);
+    g_autofree float *given_bias = packer_read(packer, layer, "bias", &SHAPE(ARRAY_F32, outputs));
+    if (!rows || !given_bias)
+        return;
+
+    g_autofree float *weights = g_new0(float, (gsize)inputs *padded);
+    g_autofree float *bias = g_new0(float, padded);
+    for (int o = 0; o < outputs; o++) {
+        bias[o] = given_bias[o];
+        for (int k = 0; k < inputs; k++)
+            weights[k * padded + o] = rows[o * inputs + k];
+    }
+    packer_write(packer, name, "weights", SHAPE(ARRAY_F32, inputs, padded), weights);
+    packer_write(packer, name, "bias", SHAPE(ARRAY_F32, padded), bias);
+}
+
+void pack_norm(Packer *packer, const char *name, const char *layer)
+{
+    Shape shape = SHAPE(ARRAY_F32, 0);
+    g_autofree float *gain = packer_read(packer, layer, "weight", &shape);
+    g_autofree float *bias = packer_read(packer, layer, "bias", &shape);
+    packer_write(packer, name, "gain", shape, gain);
+    packer_write(packer, name, "bias", shape, bias);
+}
+
+void pack_byte_scale(Packer *packer, const char *name)
+{
+    Range range;
+    g_autofree float *held = read_range(packer, name, 0, &range);
+    if (!held)
+        return;
+    g_autofree float *scale = g_new(float, range.channels);
+    g_autofree float *offset = g_new(float, range.channels);
+    for (int c = 0; c < range.channels; c++) {
+        scale[c] = 1 / range_step(&range, c);
+        offset[c] = -range.low[c] * scale[c];
+    }
+    packer_write(packer, name, "scale", SHAPE(ARRAY_F32, range.channels), scale);
+    packer_write(packer, name, "offset", SHAPE(ARRAY_F32, range.channels), offset);
+}

@@ -1,0 +1,36 @@
+/* Turns float layers and their calibration into the arrays that loader.h reads.
+ *
+ * After the first failure calls do nothing, so a model's recipe needs one check, at its end. */
+#pragma once
+
+#include "store/model-writer.h"
+#include "store/safetensors.h"
+
+typedef struct {
+    const Safetensors *source;
+    const Safetensors *calibration; /* ranges, each [low, high, mean][channels] */
+    ModelWriter *writer;
+    GError *error;
+} Packer;
+
+/* A layer of the source, and what goes into it. */
+typedef struct {
+    const char *layer;      /* has .weight, and .bias unless it has a batch norm */
+    const char *batch_norm; /* or NULL */
+    const char *input_range;
+} LayerSource;
+
+/* NAME.SUFFIX of the source, for g_free(); NULL on failure. As safetensors_read(). */
+float *packer_read(Packer *packer, const char *name, const char *suffix, Shape *shape);
+void packer_write(Packer *packer, const char *name, const char *suffix, Shape shape,
+                  gconstpointer values);
+
+/* One layer, or the sum of two. `output_range` is NULL for a layer that gives floats. */
+void pack_dense(Packer *packer, const char *name, const LayerSource *sources, int n_sources,
+                const char *output_range);
+
+void pack_float_dense(Packer *packer, const char *name, const char *layer);
+void pack_norm(Packer *packer, const char *name, const char *layer);
+
+/* The way from floats to the bytes of the range `name`. */
+void pack_byte_scale(Packer *packer, const char *name);

@@ -1,0 +1,247 @@
+/* The one table of options, from which every interface takes them. */
+#include "record/options.h"
+
+#include "record/spelling.h"
+#include "runtime/error.h"
+
+#include <math.h>
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* The words that an option takes, and those of the interface that this version does not have. */
+typedef struct {
+    const char *noun;
+    const char *const *available, *const *unavailable;
+} Vocabulary;
+
+static const Vocabulary sections = {
+    "section", WORDS("objects"),
+    WORDS("scene", "regions", "text", "relations", "events", "reasoning")};
+static const Vocabulary fields = {"field", WORDS("bbox", "score", "position"),
+                                  WORDS("mask", "point", "description", "count")};
+static const Vocabulary languages = {"language", WORDS("en"),
+                                     WORDS("de", "fr", "es", "it", "nl", "pl")};
+static const char *const *const unavailable_options =
+    WORDS("keywords", "keyword_bias", "text_conf", "max_text_lines", "max_tokens", "mask_format",
+          "mask_threshold", "mask_tolerance");
+
+typedef struct Option Option;
+
+/* Leaves `member` as it was on failure. `items` is NULL for "everything". */
+typedef gboolean (*ListSetter)(const Option *option, gpointer member, GStrv items, GError **error);
+
+struct Option {
+    OasisOptionSpec spec;
+    gsize offset;
+    const Vocabulary *vocabulary;
+    ListSetter set_list;
+};
+
+gboolean options_check_word(const char *word, const char *const *known, const char *what,
+                            GError **error)
+{
+    return g_strv_contains(known, word) ||
+           FAIL(error, OPTIONS, "unknown %s \"%.80s\"; the nearest is \"%s\"", what, word,
+                nearest_word(word, known));
+}
+
+static gboolean find_word(const Vocabulary *vocabulary, const char *word, guint *index,
+                          GError **error)
+{
+    for (guint i = 0; vocabulary->available[i]; i++) {
+        if (g_ascii_strcasecmp(vocabulary->available[i], word) == 0) {
+            *index = i;
+            return TRUE;
+        }
+    }
+    g_autofree char *available = g_strjoinv(", ", (char **)vocabulary->available);
+    if (vocabulary == &languages)
+        return FAIL(error, OPTIONS, "unsupported language: %.80s; this version has %s", word,
+                    available);
+    if (g_strv_contains(vocabulary->unavailable, word))
+        return FAIL(error, OPTIONS, "the %s \"%s\" is not available in this version, which has %s",
+                    vocabulary->noun, word, available);
+    return options_check_word(word, vocabulary->available, vocabulary->noun, error);
+}
+
+static gboolean set_bits(const Option *option, gpointer member, GStrv items, GError **error)
+{
+    guint bits = items ? 0 : G_MAXUINT, index = 0;
+    for (; items && *items; items++) {
+        if (!find_word(option->vocabulary, *items, &index, error))
+            return FALSE;
+        bits |= 1U << index;
+    }
+    *(guint *)member = bits;
+    return TRUE;
+}
+
+static gboolean set_words(const Option *option, gpointer member, GStrv items, GError **error)
+{
+    g_strfreev(*(GStrv *)member);
+    *(GStrv *)member = g_strdupv(items);
+    return TRUE;
+}
+
+static gboolean parse_number(const char *text, double minimum, double maximum, double *number)
+{
+    char *end = NULL;
+    *number = g_ascii_strtod(text, &end);
+    return end != text && !*end && *number >= minimum && *number <= maximum;
+}
+
+static gboolean set_box(const Option *option, gpointer member, GStrv items, GError **error)
+{
+    double sides[4] = {0, 0, 1000, 1000};
+    gboolean valid = !items || g_strv_length(items) == 4;
+    for (int i = 0; items && valid && i < 4; i++)
+        valid = parse_number(items[i], 0, 1000, &sides[i]) && sides[i] == floor(sides[i]);
+    if (!valid || sides[0] >= sides[2] || sides[1] >= sides[3])
+        return FAIL(error, OPTIONS,
+                    "%s takes left, top, right and bottom: whole numbers from 0 to 1000 that "
+                    "enclose an area",
+                    option->spec.name);
+    *(OasisBox *)member = (OasisBox){(float)(sides[0] / 1000), (float)(sides[1] / 1000),
+                                     (float)(sides[2] / 1000), (float)(sides[3] / 1000)};
+    return TRUE;
+}
+
+#define OPTION(name, kind, default_text, minimum, maximum, help, ...)                              \
+    {                                                                                              \
+        {#name, OASIS_OPTION_##kind, default_text, minimum, maximum, help},                        \
+            G_STRUCT_OFFSET(OasisOptions, name), __VA_ARGS__                                       \
+    }
+
+static const Option table[] = {
+    OPTION(sections, LIST, NULL, 0, 0, "What to compute: objects", &sections, set_bits),
+    OPTION(fields, LIST, NULL, 0, 0, "What each entry holds: bbox, score, position", &fields,
+           set_bits),
+    OPTION(masks, BOOLEAN, "true", 0, 0, "False leaves masks out; this version has none", NULL),
+    OPTION(reasoning, BOOLEAN, "true", 0, 0, "False leaves reasoning out; this version has none",
+           NULL),
+    OPTION(language, STRING, "en", 0, 0, "The language of names: en", &languages),
+    OPTION(conf, NUMBER, "0.3", 0, 1, "The lowest score at which an object is kept", NULL),
+    OPTION(max_objects, INTEGER, "64", 0, 1000, "Keep at most this many objects, the best", NULL),
+    OPTION(nms, BOOLEAN, "false", 0, 0, "Drop an object that overlaps a better one of its name",
+           NULL),
+    OPTION(iou, NUMBER, "0.7", 0, 1, "The overlap above which nms drops an object", NULL),
+    OPTION(agnostic_nms, BOOLEAN, "false", 0, 0,
+           "Drop an object that overlaps a better one of any name", NULL),
+    OPTION(classes, LIST, NULL, 0, 0, "Keep only objects with these names", NULL, set_words),
+    OPTION(size, INTEGER, "640", 128, 1333,
+           "The detector's working size; larger is slower, and finds smaller things", NULL),
+    OPTION(roi, LIST, NULL, 0, 0, "Look only within left,top,right,bottom, from 0 to 1000", NULL,
+           set_box),
+};
+
+const OasisOptionSpec *oasis_option_spec(guint index)
+{
+    return index < G_N_ELEMENTS(table) ? &table[index].spec : NULL;
+}
+
+const OasisOptionSpec *options_find(const char *name, GError **error)
+{
+    g_autofree char *key = g_strdelimit(g_strdup(name), "-", '_');
+    const char *names[G_N_ELEMENTS(table) + 1] = {NULL};
+    for (guint i = 0; i < G_N_ELEMENTS(table); i++) {
+        names[i] = table[i].spec.name;
+        if (strcmp(key, names[i]) == 0)
+            return &table[i].spec;
+    }
+    if (g_strv_contains(unavailable_options, key))
+        error_set(error, OASIS_ERROR_OPTIONS, "the option \"%s\" is not available in this version",
+                  key);
+    else
+        options_check_word(name, names, "option", error);
+    return NULL;
+}
+
+gboolean options_set_list(OasisOptions *options, const OasisOptionSpec *spec,
+                          const char *const *items, GError **error)
+{
+    const Option *option = (const Option *)spec;
+    guint length = items ? g_strv_length((char **)items) : 0;
+    if (length > MAX_LIST_LENGTH)
+        return FAIL(error, OPTIONS, "%s has more than %d items", spec->name, MAX_LIST_LENGTH);
+
+    g_auto(GStrv) clean = items ? g_new0(char *, length + 1) : NULL;
+    for (guint i = 0, kept = 0; i < length; i++) {
+        g_autofree char *item = g_strstrip(g_ascii_strdown(items[i], -1));
+        if (*item)
+            clean[kept++] = g_steal_pointer(&item);
+    }
+    return option->set_list(option, G_STRUCT_MEMBER_P(options, option->offset), clean, error);
+}
+
+static gboolean set_scalar(const Option *option, gpointer member, const char *text, GError **error)
+{
+    const OasisOptionSpec *spec = &option->spec;
+    if (spec->kind == OASIS_OPTION_STRING)
+        return find_word(option->vocabulary, text, member, error);
+
+    if (spec->kind == OASIS_OPTION_BOOLEAN) {
+        g_autofree char *word = g_ascii_strdown(text, -1);
+        gboolean yes = g_strv_contains(WORDS("true", "yes", "1"), word);
+        if (!yes && !g_strv_contains(WORDS("false", "no", "0"), word))
+            return FAIL(error, OPTIONS, "%s is true or false, not \"%.80s\"", spec->name, text);
+        *(gboolean *)member = yes;
+        return TRUE;
+    }
+
+    gboolean whole = spec->kind == OASIS_OPTION_INTEGER;
+    double number = 0;
+    if (!parse_number(text, spec->minimum, spec->maximum, &number) ||
+        (whole && number != floor(number)))
+        return FAIL(error, OPTIONS, "%s is a %snumber from %g to %g, not \"%.80s\"", spec->name,
+                    whole ? "whole " : "", spec->minimum, spec->maximum, text);
+    if (whole)
+        *(int *)member = (int)number;
+    else
+        *(double *)member = number;
+    return TRUE;
+}
+
+gboolean oasis_options_set(OasisOptions *options, const char *name, const char *text,
+                           GError **error)
+{
+    g_return_val_if_fail(options && name, FALSE);
+    const Option *option = (const Option *)options_find(name, error);
+    if (!option)
+        return FALSE;
+    text = text ? text : option->spec.default_text;
+    if (option->spec.kind == OASIS_OPTION_LIST) {
+        g_auto(GStrv) items = text ? g_strsplit(text, ",", MAX_LIST_LENGTH + 1) : NULL;
+        return options_set_list(options, &option->spec, (const char *const *)items, error);
+    }
+    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+    return set_scalar(option, G_STRUCT_MEMBER_P(options, option->offset), trimmed, error);
+}
+
+OasisOptions *options_new_default(void)
+{
+    OasisOptions *options = g_new0(OasisOptions, 1);
+    for (guint i = 0; i < G_N_ELEMENTS(table); i++)
+        oasis_options_set(options, table[i].spec.name, NULL, NULL);
+    return options;
+}
+
+OasisOptions *oasis_options_copy(const OasisOptions *options)
+{
+    if (!options)
+        return options_new_default();
+    OasisOptions *copy = g_memdup2(options, sizeof *options);
+    for (guint i = 0; i < G_N_ELEMENTS(table); i++) {
+        GStrv *words = G_STRUCT_MEMBER_P(copy, table[i].offset);
+        if (table[i].set_list == set_words)
+            *words = g_strdupv(*words);
+    }
+    return copy;
+}
+
+void oasis_options_free(OasisOptions *options)
+{
+    for (guint i = 0; options && i < G_N_ELEMENTS(table); i++)
+        if (table[i].set_list == set_words)
+            g_strfreev(G_STRUCT_MEMBER(GStrv, options, table[i].offset));
+    g_free(options);
+}

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <oasis/oasis.h>
+
+#define MAX_LIST_LENGTH 1000
+
+/* Bits, in the order of their names in options.c. */
+typedef enum {
+    SECTION_OBJECTS = 1 << 0
+} Section;
+typedef enum {
+    FIELD_BBOX = 1 << 0,
+    FIELD_SCORE = 1 << 1,
+    FIELD_POSITION = 1 << 2
+} Field;
+
+struct OasisOptions {
+    guint sections, fields, language;
+    gboolean masks, reasoning;
+    double conf;
+    int max_objects;
+    gboolean nms, agnostic_nms;
+    double iou;
+    GStrv classes; /* NULL for all */
+    int size;
+    OasisBox roi;
+};
+
+OasisOptions *options_new_default(void);
+
+/* `name` may have hyphens for underscores. */
+const OasisOptionSpec *options_find(const char *name, GError **error);
+
+/* Sets a list from its items, which end with NULL. */
+gboolean options_set_list(OasisOptions *options, const OasisOptionSpec *spec,
+                          const char *const *items, GError **error);
+
+/* Fails unless `word` is one of `known`, naming the nearest. `what` is, say, "class". */
+gboolean options_check_word(const char *word, const char *const *known, const char *what,
+                            GError **error);

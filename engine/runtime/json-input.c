@@ -1,0 +1,67 @@
+#include "runtime/json-input.h"
+
+/* The parser recurses, so deep nesting would overflow the stack. It also takes comments and single
+ * quotes, which are not JSON and would hide brackets from this count. */
+static const char *find_obstacle(const char *text, gsize length)
+{
+    int depth = 0;
+    gboolean quoted = FALSE;
+    for (gsize i = 0; i < length; i++) {
+        char c = text[i];
+        if (c == '"')
+            quoted = !quoted;
+        else if (quoted)
+            i += c == '\\';
+        else if (c == '\'')
+            return "JSON strings take double quotes";
+        else if (c == '/' || c == '#')
+            return "JSON has no comments";
+        else if ((c == ']' || c == '}') && depth > 0)
+            depth--;
+        else if ((c == '[' || c == '{') && ++depth > JSON_MAX_DEPTH)
+            return "JSON nested more than " G_STRINGIFY(JSON_MAX_DEPTH) " deep";
+    }
+    return NULL;
+}
+
+JsonObject *json_input_parse(const char *text, gsize length, GError **error)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (length >= 3 && memcmp(text, byte_order_mark, 3) == 0) {
+        text += 3;
+        length -= 3;
+    }
+    const char *problem = find_obstacle(text, length);
+    g_autoptr(JsonParser) parser = json_parser_new();
+    if (!problem && length && !json_parser_load_from_data(parser, text, (gssize)length, error))
+        return NULL;
+    JsonObject *object = json_input_object(json_parser_get_root(parser));
+    if (object)
+        return json_object_ref(object);
+    g_set_error_literal(error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_INVALID_DATA,
+                        problem ? problem : "expected a JSON object");
+    return NULL;
+}
+
+JsonObject *json_input_object(JsonNode *node)
+{
+    return node && JSON_NODE_HOLDS_OBJECT(node) ? json_node_get_object(node) : NULL;
+}
+
+JsonArray *json_input_array(JsonNode *node)
+{
+    return node && JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
+}
+
+const char *json_input_string(JsonNode *node)
+{
+    return node && json_node_get_value_type(node) == G_TYPE_STRING ? json_node_get_string(node)
+                                                                   : NULL;
+}
+
+gint64 json_input_count(JsonNode *node)
+{
+    if (!node || json_node_get_value_type(node) != G_TYPE_INT64)
+        return -1;
+    return MAX(json_node_get_int(node), -1);
+}

@@ -1,0 +1,27 @@
+/* Parallel loops on one long-lived OpenMP team.
+ *
+ * OpenMP's own barriers wait for every thread and spin for long, which is ruinous when the cores
+ * are shared with a decoder. Here a loop ends when its tasks are done, whoever did them, and an
+ * idle thread soon sleeps. */
+#pragma once
+
+#include <gio/gio.h>
+
+typedef struct Team Team;
+
+/* `thread` is below team_size(), and picks scratch memory. */
+typedef void (*TeamTask)(gconstpointer data, int task, int thread);
+
+/* Runs `leader` on the calling thread, with `threads` - 1 others to share its loops. */
+void team_run(int threads, void (*leader)(Team *team, gpointer data), gpointer data);
+
+int team_size(const Team *team);
+
+/* Runs tasks 0 to `count` - 1. Each thread starts on its own even share, in order, so that
+ * successive loops find their data in its cache; then it helps the others. */
+void team_for(Team *team, int count, TeamTask task, gconstpointer data);
+
+/* Once `cancellable` is cancelled, loops skip their tasks. A forward pass therefore needs only one
+ * check, before it reads its results. */
+void team_set_cancellable(Team *team, GCancellable *cancellable);
+gboolean team_check_cancelled(const Team *team, GError **error);

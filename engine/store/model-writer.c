@@ -1,0 +1,75 @@
+#include "store/model-writer.h"
+
+#include "store/model-format.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+struct ModelWriter {
+    JsonObject *config, *arrays;
+    GString *data;
+};
+
+ModelWriter *model_writer_new(void)
+{
+    ModelWriter *writer = g_new(ModelWriter, 1);
+    *writer = (ModelWriter){json_object_new(), json_object_new(), g_string_new(NULL)};
+    return writer;
+}
+
+void model_writer_free(ModelWriter *writer)
+{
+    json_object_unref(writer->config);
+    json_object_unref(writer->arrays);
+    g_string_free(writer->data, TRUE);
+    g_free(writer);
+}
+
+JsonObject *model_writer_config(ModelWriter *writer)
+{
+    return writer->config;
+}
+
+/* The deflated length, or 0 if it would pass `room`. Weights hardly repeat, so looking for matches
+ * would only cost time. */
+static gsize deflate_into(guint8 *out, gsize room, const guint8 *values, gsize size)
+{
+    z_stream stream = {.next_in = values, .avail_in = size, .next_out = out, .avail_out = room};
+    if (deflateInit2(&stream, 1, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL, Z_HUFFMAN_ONLY) != Z_OK)
+        return 0;
+    gboolean fits = deflate(&stream, Z_FINISH) == Z_STREAM_END;
+    deflateEnd(&stream);
+    return fits ? stream.total_out : 0;
+}
+
+void model_writer_add(ModelWriter *writer, const char *name, Shape shape, gconstpointer values)
+{
+    gsize size = shape_size(&shape);
+    g_autofree guint8 *deflated = g_malloc(size);
+    gsize deflated_size = deflate_into(deflated, size * 9 / 10, values, size);
+    const guint8 *stored = deflated_size ? deflated : values;
+
+    ArrayEntry entry = {shape, writer->data->len, deflated_size ? deflated_size : size};
+    JsonObject *object = array_entry_to_json(&entry);
+    json_object_set_int_member(object, "crc32", (gint64)crc32_z(0, stored, entry.length));
+    json_object_set_object_member(writer->arrays, name, object);
+    g_string_append_len(writer->data, (const char *)stored, (gssize)entry.length);
+}
+
+gboolean model_writer_save(ModelWriter *writer, const char *path, GError **error)
+{
+    g_autoptr(JsonObject) root = json_object_new();
+    json_object_set_object_member(root, "config", json_object_ref(writer->config));
+    json_object_set_object_member(root, "arrays", json_object_ref(writer->arrays));
+    g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), root);
+    g_autofree char *index = json_to_string(node, FALSE);
+
+    ModelHeader header = {MODEL_MAGIC, MODEL_VERSION, 0, strlen(index), writer->data->len};
+    header.index_crc32 = crc32_z(0, (const guint8 *)index, header.index_size);
+    g_autoptr(GString) contents = g_string_new_len((const char *)&header, sizeof header);
+    g_string_append(contents, index);
+    g_string_append_len(contents, writer->data->str, (gssize)writer->data->len);
+    return g_file_set_contents_full(path, contents->str, (gssize)contents->len,
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                    0666, error);
+}

@@ -1,0 +1,110 @@
+#include "store/safetensors.h"
+
+#include "runtime/error.h"
+#include "runtime/json-input.h"
+#include "weights/built-in.h"
+
+#include <math.h>
+
+struct Safetensors {
+    char *label;
+    GBytes *bytes;
+    JsonObject *index;
+    const guint8 *data;
+    gsize data_size;
+};
+
+static gboolean read_index(Safetensors *file, GError **error)
+{
+    gsize size = 0;
+    const char *contents = g_bytes_get_data(file->bytes, &size);
+    guint64 length = G_MAXUINT64;
+    if (size >= sizeof length)
+        memcpy(&length, contents, sizeof length);
+    if (length > MAX_INDEX_SIZE || length > size - sizeof length)
+        return FAIL(error, MODEL, "%s is cut off, or is not a safetensors file", file->label);
+
+    g_autoptr(GError) cause = NULL;
+    file->index = json_input_parse(contents + sizeof length, length, &cause);
+    if (!file->index)
+        return FAIL(error, MODEL, "%s has a damaged header: %s", file->label, cause->message);
+    file->data = (const guint8 *)contents + sizeof length + length;
+    file->data_size = size - sizeof length - length;
+    return TRUE;
+}
+
+/* Takes `bytes`, which is NULL if `cause` is set. */
+static Safetensors *open_bytes(GBytes *bytes, const GError *cause, const char *label,
+                               GError **error)
+{
+    if (!bytes) {
+        error_set(error, OASIS_ERROR_MODEL, "%s", cause->message);
+        return NULL;
+    }
+    g_autoptr(Safetensors) file = g_new0(Safetensors, 1);
+    file->label = g_strdup(label);
+    file->bytes = bytes;
+    return read_index(file, error) ? g_steal_pointer(&file) : NULL;
+}
+
+Safetensors *safetensors_open(const char *path, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, FALSE, &cause);
+    return open_bytes(mapped ? g_mapped_file_get_bytes(mapped) : NULL, cause, path, error);
+}
+
+Safetensors *safetensors_open_built_in(const char *name, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *path = g_strconcat("/oasis/", name, NULL);
+    GBytes *bytes = g_resource_lookup_data(built_in_get_resource(), path, 0, &cause);
+    return open_bytes(bytes, cause, name, error);
+}
+
+void safetensors_free(Safetensors *file)
+{
+    g_clear_pointer(&file->index, json_object_unref);
+    g_bytes_unref(file->bytes);
+    g_free(file->label);
+    g_free(file);
+}
+
+gboolean safetensors_has(const Safetensors *file, const char *name)
+{
+    return json_object_has_member(file->index, name);
+}
+
+static gboolean all_finite(const float *values, gsize count)
+{
+    int finite = 1;
+    for (gsize i = 0; i < count; i++)
+        finite &= fabsf(values[i]) <= G_MAXFLOAT;
+    return finite;
+}
+
+gpointer safetensors_read(const Safetensors *file, const char *name, Shape *shape, GError **error)
+{
+    ArrayEntry entry;
+    if (!array_entry_find(file->index, name, file->data_size, file->label, &entry, error) ||
+        !shape_check(&entry.shape, shape, name, file->label, error))
+        return NULL;
+    *shape = entry.shape;
+    if (entry.length != shape_size(shape)) {
+        error_set(error, OASIS_ERROR_MODEL, "%s: %s has the wrong length", file->label, name);
+        return NULL;
+    }
+    g_autofree gpointer values = g_memdup2(file->data + entry.start, entry.length);
+    if (shape->type == ARRAY_F32 && !all_finite(values, shape_count(shape))) {
+        error_set(error, OASIS_ERROR_MODEL, "%s: %s is not all finite", file->label, name);
+        return NULL;
+    }
+    return g_steal_pointer(&values);
+}
+
+int safetensors_rank(const Safetensors *file, const char *name)
+{
+    ArrayEntry entry;
+    gboolean found = array_entry_find(file->index, name, file->data_size, "", &entry, NULL);
+    return found ? entry.shape.rank : -1;
+}

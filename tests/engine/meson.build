@@ -1,0 +1,10 @@
+foreach name : ['runtime', 'kernels', 'ops', 'store', 'context']
+  test('engine-' + name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: engine_dep),
+    args: ['--seed=R02S0000000100000002000000030000000a'],
+    protocol: 'tap',
+    timeout: 300,
+  )
+endforeach
+
+executable('stage-probe', 'stage-probe.c', dependencies: engine_dep)

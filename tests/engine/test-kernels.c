@@ -1,0 +1,247 @@
+/* Every kernel of every path against plain C. Outputs start alike and are compared whole, gaps
+ * included, so a stray write fails too. */
+#include "ops/convolution.h"
+#include "random.h"
+
+#define ROUNDS 150
+
+static Kernels plain;
+
+static gint8 *random_weights(gsize count)
+{
+    gint8 *weights = g_malloc(count);
+    for (gsize i = 0; i < count; i += 2) {
+        int first = random_between(-127, 127), second = random_between(-200, 200);
+        second = CLAMP(second, -GEMM_PAIR_LIMIT - first, GEMM_PAIR_LIMIT - first);
+        weights[i] = (gint8)first;
+        weights[i + 1] = (gint8)CLAMP(second, -127, 127);
+    }
+    return weights;
+}
+
+static void run_gemm(const Kernels *kernels, Gemm gemm, const gint8 *rows, int channels, int first,
+                     int pixels, guint8 *output)
+{
+    g_autofree gint8 *panels = g_malloc((gsize)channels * gemm.depth);
+    Dense dense = {channels, gemm.depth, MIN(kernels->max_panel_width, channels & -channels),
+                   panels};
+    dense_set_weights(&dense, rows);
+    gemm.weights = panels;
+    gemm.panel_width = dense.panel_width;
+    gemm.residual = gemm.residual == gemm.output ? output : gemm.residual;
+    gemm.output = output;
+    int split = channels & -channels;
+    kernels->gemm(&gemm, first, pixels, 0, split);
+    kernels->gemm(&gemm, first, pixels, split, channels - split);
+}
+
+static void check_gemm(const Kernels *kernels)
+{
+    int height = random_between(1, 4), channels = BLOCK * random_between(1, 12);
+    Gemm gemm = {.width = random_between(1, 9),
+                 .float_output = g_test_rand_bit(),
+                 .prefetch_lines = random_between(0, 3)};
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0, n = random_between(1, 2); i < n; i++) {
+        GemmInput input = {NULL,
+                           random_between(1, 40),
+                           random_between(1, 400),
+                           random_between(1, 200),
+                           random_between(1, 3),
+                           GEMM_GROUP * random_between(1, 20)};
+        g_ptr_array_add(inputs, random_bytes((gemm.width - 1) * input.pixel_step +
+                                             (height - 1) * input.row_step +
+                                             (input.runs - 1) * input.run_step + input.run_length));
+        input.data = inputs->pdata[i];
+        gemm.inputs[i] = input;
+        gemm.depth += input.runs * input.run_length;
+    }
+    g_autofree gint8 *rows = random_weights((gsize)channels * gemm.depth);
+    g_autofree float *scale = random_floats(channels, 1e-4, 4e-3);
+    g_autofree gint32 *bias = g_new(gint32, channels);
+    for (int c = 0; c < channels; c++)
+        bias[c] = random_between(-100000, 100000);
+    gemm.scale = scale;
+    gemm.bias = bias;
+    gemm.pixel_step = (channels + 4 * random_between(0, 2)) * (gemm.float_output ? 4 : 1);
+    gemm.row_step = gemm.pixel_step * (gemm.width + random_between(0, 2));
+
+    gsize size = height * gemm.row_step;
+    g_autofree guint8 *before = (guint8 *)random_floats(size / 4, -100, 100);
+    g_autofree guint8 *other = (guint8 *)random_floats(size / 4, -100, 100);
+    g_autofree guint8 *expected = g_memdup2(before, size), *actual = g_memdup2(before, size);
+    const guint8 *residuals[] = {NULL, before, other};
+    gemm.output = before;
+    gemm.residual = residuals[random_between(0, 2)];
+    int first = random_between(0, gemm.width * height - 1);
+    int pixels = random_between(1, gemm.width * height - first);
+    run_gemm(&plain, gemm, rows, channels, first, pixels, expected);
+    run_gemm(kernels, gemm, rows, channels, first, pixels, actual);
+    g_assert_cmpint(memcmp(expected, before, size), !=, 0);
+    g_assert_cmpmem(actual, size, expected, size);
+}
+
+/* Declares `expected` and `actual`, with `count` floats of the same noise and a guard after. */
+#define OUTPUTS(count)                                                                             \
+    gsize length_with_guard = (count) + BLOCK, size = length_with_guard * sizeof(float);           \
+    g_autofree float *expected = random_floats(length_with_guard, -20, 20);                        \
+    g_autofree float *actual = g_memdup2(expected, size)
+
+static void check_max_bytes(const Kernels *kernels)
+{
+    int length = BLOCK * random_between(1, 10), count = random_between(1, 9);
+    g_autofree guint8 *bytes = random_bytes(length + count - 1);
+    const guint8 *runs[9];
+    for (int i = 0; i < count; i++)
+        runs[i] = bytes + i;
+    OUTPUTS(length / 4);
+    plain.max_bytes((guint8 *)expected, runs, count, length);
+    kernels->max_bytes((guint8 *)actual, runs, count, length);
+    g_assert_cmpmem(actual, size, expected, size);
+}
+
+static void check_matmul(const Kernels *kernels)
+{
+    Matmul m = {.rows = random_between(1, 20),
+                .columns = BLOCK * random_between(1, 9),
+                .depth = random_between(1, 40)};
+    gboolean transposed = g_test_rand_bit();
+    m.a_row_step = transposed ? 1 : m.depth;
+    m.a_depth_step = transposed ? m.rows : 1;
+    m.b_step = m.columns + random_between(0, 3);
+    m.c_step = m.columns + random_between(0, 3);
+    g_autofree float *a = random_floats(m.rows * m.depth, -1, 1);
+    g_autofree float *b = random_floats((m.depth - 1) * m.b_step + m.columns, -1, 1);
+    OUTPUTS(m.rows * m.c_step);
+    m.a = a;
+    m.b = b;
+    m.c = expected;
+    plain.matmul(&m);
+    m.c = actual;
+    kernels->matmul(&m);
+    assert_floats_near(actual, expected, length_with_guard, 1e-5);
+}
+
+static void check_transpose(const Kernels *kernels)
+{
+    int rows = random_between(1, 40), columns = random_between(1, 40);
+    g_autofree float *in = random_floats((rows - 1) * (columns + 1) + columns, -1, 1);
+    OUTPUTS(columns * (rows + 2));
+    plain.transpose(expected, rows + 2, in, columns + 1, rows, columns);
+    kernels->transpose(actual, rows + 2, in, columns + 1, rows, columns);
+    g_assert_cmpmem(actual, size, expected, size);
+}
+
+static void check_exp_columns(const Kernels *kernels)
+{
+    int rows = random_between(1, 30), columns = BLOCK * random_between(1, 6);
+    float scale = (float)g_test_rand_double_range(0.01, 5);
+    OUTPUTS((rows + 1) * columns);
+    plain.exp_columns(expected, rows, columns, scale, expected + rows * columns);
+    kernels->exp_columns(actual, rows, columns, scale, actual + rows * columns);
+    assert_floats_near(actual, expected, length_with_guard, 1e-5);
+}
+
+static void check_layer_norm(const Kernels *kernels)
+{
+    int length = BLOCK * random_between(1, 20);
+    g_autofree float *gain = random_floats(length, -2, 2), *bias = random_floats(length, -2, 2);
+    OUTPUTS(length);
+    plain.layer_norm(expected, gain, bias, length, 0.5f);
+    kernels->layer_norm(actual, gain, bias, length, 0.5f);
+    assert_floats_near(actual, expected, length_with_guard, 1e-5);
+}
+
+static void check_quantize(const Kernels *kernels)
+{
+    int length = BLOCK * random_between(1, 20);
+    g_autofree float *in = random_floats(length, -10, 10);
+    g_autofree float *addend = g_test_rand_bit() ? random_floats(length, -1, 1) : NULL;
+    g_autofree float *scale = random_floats(length, 1, 30), *offset = random_floats(length, 0, 255);
+    in[0] = 1e20f;
+    in[1] = -1e20f;
+    OUTPUTS(length / 4);
+    plain.quantize((guint8 *)expected, in, addend, scale, offset, length);
+    kernels->quantize((guint8 *)actual, in, addend, scale, offset, length);
+    g_assert_cmpmem(actual, size, expected, size);
+}
+
+static void check_blend_rows(const Kernels *kernels)
+{
+    int length = random_between(1, 200), step = length + random_between(0, 5);
+    g_autofree float *weights = random_floats(6, 0, 1);
+    Taps taps = {random_between(0, 3), random_between(1, 6), weights};
+    g_autofree guint8 *in = random_bytes((taps.first + taps.count - 1) * step + length);
+    OUTPUTS(length);
+    plain.blend_rows(expected, in, step, &taps, length);
+    kernels->blend_rows(actual, in, step, &taps, length);
+    g_assert_cmpmem(actual, size, expected, size);
+}
+
+static void check_blend_blocks(const Kernels *kernels)
+{
+    int count = random_between(1, 12), step = random_between(1, 4);
+    g_autofree float *weights = random_floats(count + 6, 0, 1);
+    g_autofree float *in = random_floats(16 * step * BLOCK, 0, 255);
+    Taps taps[12];
+    for (int i = 0; i < count; i++)
+        taps[i] = (Taps){random_between(0, 10), random_between(1, 6), weights + i};
+    OUTPUTS(count * BLOCK);
+    plain.blend_blocks(expected, in, step, taps, count);
+    kernels->blend_blocks(actual, in, step, taps, count);
+    g_assert_cmpmem(actual, size, expected, size);
+}
+
+static void check_pack_colours(const Kernels *kernels)
+{
+    int length = BLOCK * random_between(1, 8);
+    g_autofree float *in = random_floats(3 * length, 0, 255), *matrix = random_floats(12, -1, 2);
+    const float *planes[3] = {in, in + length, in + 2 * length};
+    OUTPUTS(length);
+    plain.pack_colours((guint32 *)expected, planes, (const float(*)[4])matrix, length);
+    kernels->pack_colours((guint32 *)actual, planes, (const float(*)[4])matrix, length);
+    g_assert_cmpmem(actual, size, expected, size);
+}
+
+static const struct {
+    const char *name;
+    void (*check)(const Kernels *kernels);
+} checks[] = {
+    {"gemm", check_gemm},
+    {"max-bytes", check_max_bytes},
+    {"matmul", check_matmul},
+    {"transpose", check_transpose},
+    {"exp-columns", check_exp_columns},
+    {"layer-norm", check_layer_norm},
+    {"quantize", check_quantize},
+    {"blend-rows", check_blend_rows},
+    {"blend-blocks", check_blend_blocks},
+    {"pack-colours", check_pack_colours},
+};
+
+static void run_check(gconstpointer data)
+{
+    CpuPath path = GPOINTER_TO_UINT(data) / G_N_ELEMENTS(checks);
+    if (path > cpu_best_path()) {
+        g_test_skip("this CPU lacks the instructions");
+        return;
+    }
+    Kernels kernels;
+    kernels_init(&kernels, path);
+    for (int round = 0; round < ROUNDS; round++)
+        checks[GPOINTER_TO_UINT(data) % G_N_ELEMENTS(checks)].check(&kernels);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    kernels_init(&plain, CPU_PATH_C);
+    for (CpuPath path = CPU_PATH_C + 1; path < N_CPU_PATHS; path++) {
+        for (guint i = 0; i < G_N_ELEMENTS(checks); i++) {
+            g_autofree char *name = g_strdup_printf("/%s/%s", cpu_path_name(path), checks[i].name);
+            g_test_add_data_func(name, GUINT_TO_POINTER(path * G_N_ELEMENTS(checks) + i),
+                                 run_check);
+        }
+    }
+    return g_test_run();
+}

@@ -1,0 +1,93 @@
+"""The C API through ctypes, for tests and benchmarks."""
+
+import ctypes as c
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / os.environ.get("OASIS_BUILD_DIR", "build")
+
+# In the order of OasisFormat.
+FORMATS = ["RGB", "BGR", "RGBX", "BGRX", "XRGB", "XBGR", "GRAY8"]
+FORMATS += ["I420", "Y42B", "Y444", "NV12", "NV21", "YUY2", "UYVY"]
+
+
+class OasisError(Exception):
+    pass
+
+
+class _Error(c.Structure):
+    _fields_ = (("domain", c.c_uint32), ("code", c.c_int), ("message", c.c_char_p))
+
+
+class Picture(c.Structure):
+    _fields_ = (
+        ("format", c.c_int),
+        ("width", c.c_int),
+        ("height", c.c_int),
+        ("planes", c.c_void_p * 3),
+        ("strides", c.c_int * 3),
+        ("matrix", c.c_int),
+        ("full_range", c.c_int),
+        ("interlaced", c.c_int),
+        ("pixel_aspect", c.c_double),
+        ("orientation", c.c_int),
+        ("crop", c.c_int * 4),
+    )
+
+
+def picture(*planes: np.ndarray, layout: str = "RGB", **members: Any) -> Picture:
+    """The first plane gives the size. Rows may be padded, or run upwards."""
+    height, width = planes[0].shape[:2]
+    pointers = tuple(plane.ctypes.data for plane in planes)
+    strides = tuple(plane.strides[0] for plane in planes)
+    result = Picture(FORMATS.index(layout), width, height, pointers, strides, **members)
+    result.held = planes
+    return result
+
+
+_library = c.CDLL(str(BUILD / "engine/liboasis.so"))
+for _name in ("context_new", "options_new", "describe", "model_source"):
+    getattr(_library, f"oasis_{_name}").restype = c.c_void_p
+_library.oasis_record_json.restype = c.c_char_p
+
+
+def _call(name: str, *arguments: Any) -> c.c_void_p:
+    error = c.POINTER(_Error)()
+    result = getattr(_library, f"oasis_{name}")(*arguments, c.byref(error))
+    if error:
+        message = error.contents.message.decode()
+        _library.g_error_free(error)
+        raise OasisError(message)
+    return c.c_void_p(result)
+
+
+class Context:
+    def __init__(self, model_dir: Path | None = None, threads: int = 0) -> None:
+        self._context = _call("context_new", model_dir and os.fsencode(model_dir), threads)
+
+    def __del__(self) -> None:
+        _library.oasis_context_unref(getattr(self, "_context", None))
+
+    def pack(self, folder: Path) -> None:
+        source = c.c_void_p(_library.oasis_model_source(0))
+        _call("model_pack", self._context, source, os.fsencode(folder))
+
+    def describe_as_text(self, pixels: Picture | np.ndarray, options: str) -> str:
+        given = pixels if isinstance(pixels, Picture) else picture(pixels)
+        parsed = _call("options_new", options.encode())
+        try:
+            record = _call("describe", self._context, c.byref(given), parsed, None)
+        finally:
+            _library.oasis_options_free(parsed)
+        text: bytes = _library.oasis_record_json(record)
+        _library.oasis_record_unref(record)
+        return text.decode()
+
+    def objects(self, pixels: Picture | np.ndarray, **options: Any) -> list[dict]:
+        text = self.describe_as_text(pixels, json.dumps({"sections": ["objects"], **options}))
+        return json.loads(text)["objects"]

@@ -1,0 +1,4 @@
+subdir('engine')
+if import('fs').exists('gst-oasis/meson.build')
+  subdir('gst-oasis')
+endif

@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# Set-up shared by tests/run and tests/bench/run. Source it from the project's root.
+
+# shellcheck source=pipelines/setup.sh
+source pipelines/setup.sh
+
+# install_python GROUP: a dependency group of pyproject.toml, into .venv.
+install_python() {
+    if [[ ! -x .venv/bin/uv ]]; then
+        install_packages python3-venv
+        python3 -m venv .venv
+        .venv/bin/pip install --quiet uv
+    fi
+    .venv/bin/uv pip install --quiet --python .venv --group "$1"
+}
+
+# Packs anew with the code as it is now, and leaves the user's own models alone.
+pack_fresh_models() {
+    local published
+    published=$(.venv/bin/python -m tests.published)
+    export OASIS_MODEL_DIR=$PWD/build/models
+    rm -rf "$OASIS_MODEL_DIR"
+    build/gst-oasis/cli/oasis fetch --from "$published"
+}

@@ -1,0 +1,43 @@
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def check(*command):
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def sources(pattern):
+    found = [
+        path for top in ("engine", "gst-oasis", "tests") for path in ROOT.glob(f"{top}/{pattern}")
+    ]
+    assert found
+    return found
+
+
+def test_clang_format():
+    check("clang-format", "--dry-run", "--Werror", *sources("**/*.[ch]"))
+
+
+def test_clang_tidy():
+    commands = json.loads((ROOT / "build-clang/compile_commands.json").read_text())
+    built = {Path(entry["directory"], entry["file"]).resolve() for entry in commands}
+    files = sources("**/*.c")
+    assert set(files) <= built
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        list(
+            pool.map(lambda file: check("clang-tidy", "--quiet", "-p", "build-clang", file), files)
+        )
+
+
+@pytest.mark.parametrize("command", ["ruff check", "ruff format --check", "mypy"])
+def test_python(command):
+    check(sys.executable, "-m", *command.split())

@@ -1,0 +1,36 @@
+"""Runs the C tests of each build: GCC, Clang, and GCC with ASan and UBSan."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILDS = ["build", "build-clang", "build-sanitize"]
+
+
+def programs(build):
+    listed = json.loads((ROOT / build / "meson-info/intro-tests.json").read_text())
+    assert listed
+    return [pytest.param(test, id=f"{build}/{test['name']}") for test in listed]
+
+
+@pytest.mark.parametrize("program", [test for build in BUILDS for test in programs(build)])
+def test_program(program):
+    environment = {
+        "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
+        "G_SLICE": "always-malloc",
+    }
+    result = subprocess.run(
+        program["cmd"],
+        env=os.environ | environment | program["env"],
+        cwd=program["workdir"],
+        timeout=program["timeout"],
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    if skipped := [line for line in result.stdout.splitlines() if "# SKIP" in line]:
+        pytest.skip("passed, but for: " + "; ".join(skipped))
