@@ -16,7 +16,7 @@ from .alphabet import ALPHABET
 from .finder import Finder
 from .layers import Network, quantise
 from .reader import Reader
-from .train_finder import scenes
+from .train_finder import inputs, scenes
 from .train_reader import lines, pack
 
 _CLIPPED_SHARE = 2e-6  # of activations, which buys finer steps for the rest
@@ -102,22 +102,21 @@ def main() -> None:
     parser.add_argument("source", type=Path, help="a trainer's state, or a float checkpoint")
     parser.add_argument("data", type=Path, help="the folder that holds coco/ and text/")
     parser.add_argument("work", type=Path, help="for caches")
-    parser.add_argument("--into", type=Path, default=Path(__file__).parents[2])
+    parser.add_argument("--into", type=Path, default=Path(__file__).parents[2] / "text")
     options = parser.parse_args()
 
     rng, extras = random.Random("calibration"), {}
     network: Network
     if options.network == "finder":
         network, tiles = Finder(), scenes(rng, options.data, options.work, dev=False)
-        stacks = (np.stack([tiles.sample().image for _ in range(16)]) for _ in range(6))
-        batches = [torch.from_numpy(stack) for stack in stacks]
+        batches = [inputs([tiles.sample() for _ in range(16)]) for _ in range(6)]
     else:
         network, strips = Reader(), lines(rng, options.data, options.work)
         batches = [pack(strips).pixels for _ in range(4)]
         extras["alphabet"] = torch.tensor([0, *map(ord, ALPHABET)], dtype=torch.int32)
 
     # Kernels are rounded to half precision first, so that the checkpoint gives the same export.
-    name = f"text-{options.network}.safetensors"
+    name = f"{options.network}.safetensors"
     checkpoint = options.into / "checkpoints" / name
     trainer.load(network, options.source)
     state = network.state_dict()

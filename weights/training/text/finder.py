@@ -3,6 +3,8 @@
 It knows only lines of SMALLEST to LARGEST pixels. Larger ones are found in halved copies.
 """
 
+import cv2
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -17,6 +19,23 @@ UNIT_HEIGHT = 16.0
 SCORE, OFFSET, LOG_HEIGHT, ANGLE = range(4)
 
 _WIDTH = 64
+
+
+def levelled(grey: np.ndarray) -> np.ndarray:
+    """The finder's input: each cell, set to the mean and deviation of the 5x5 cells around it.
+
+    Faint text then looks like any other. Sides are whole cells.
+    """
+    pixels = grey.astype(np.float32)
+    size = (grey.shape[1] // CELL, len(grey) // CELL)
+    by_cell = (cv2.resize(x, size, interpolation=cv2.INTER_AREA) for x in (pixels, pixels**2))
+    mean, square = (cv2.blur(x, (5, 5), borderType=cv2.BORDER_REPLICATE) for x in by_cell)
+    gain = 60 / (np.sqrt(np.maximum(square - mean**2, 0)) + 8)
+    gain, offset = (
+        cv2.resize(x, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        for x in (gain, 128.5 - mean * gain)
+    )
+    return np.clip(pixels * gain + offset, 0, 255).astype(np.uint8)
 
 
 class Finder(Network):

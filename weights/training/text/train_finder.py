@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from . import corpus, trainer
-from .finder import OFFSET, SCORE, Finder, cells
+from .finder import OFFSET, SCORE, Finder, cells, levelled
 from .fonts import training_fonts
 from .paint import Painter
 from .phrases import Phrases
@@ -18,12 +18,16 @@ from .scenes import Scenes, Tile
 _TILES = 10
 
 
+def inputs(tiles: list[Tile]) -> Tensor:
+    return torch.from_numpy(np.stack([levelled(tile.image) for tile in tiles]))
+
+
 def tile_loss(finder: Finder, tiles: list[Tile]) -> Tensor:
-    images, targets, unsure, measured, emphasis = (
+    targets, unsure, measured, emphasis = (
         torch.from_numpy(np.stack([getattr(tile, name) for tile in tiles]))
-        for name in ("image", "targets", "unsure", "measured", "emphasis")
+        for name in ("targets", "unsure", "measured", "emphasis")
     )
-    outputs = cells(finder(images))
+    outputs = cells(finder(inputs(tiles)))
     logits, truth = outputs[..., SCORE], targets[..., SCORE]
     judged = torch.maximum(1 - unsure, truth)
     # A missed line is lost, while the reader can still turn down a false one.
