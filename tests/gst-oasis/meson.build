@@ -1,0 +1,28 @@
+samples = import('keyval').load(meson.project_source_root() / 'pipelines/samples.conf')
+
+support_deps = [elements_dep, dependency('gstreamer-check-1.0')]
+support = static_library('gst-test-support', 'support.c',
+  c_args: [
+    '-DSAMPLE_PERSON="@0@"'.format(samples['SAMPLE_PERSON']),
+    '-DSAMPLE_CAT="@0@"'.format(samples['SAMPLE_CAT']),
+  ],
+  dependencies: support_deps,
+  build_by_default: false,
+)
+
+# LeakSanitizer needs these to see GLib's small blocks, and the callers of g_malloc().
+leak_env = {
+  'G_SLICE': 'always-malloc',
+  'LSAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8:suppressions="@0@"'.format(
+    meson.current_source_dir() / 'leaks.supp'),
+}
+
+foreach name : ['frame-lines', 'geometry', 'lifecycle', 'metadata', 'pixel-formats', 'properties']
+  test(name,
+    executable('test-' + name, name + '.c', link_with: support, dependencies: support_deps),
+    suite: 'gst-oasis',
+    env: leak_env,
+    protocol: 'tap',
+    timeout: 300,
+  )
+endforeach

@@ -1,0 +1,99 @@
+"""Flags, exit statuses and `oasis info`."""
+
+import os
+import subprocess
+
+import pytest
+
+
+def test_flags_are_the_options(cli, samples):
+    by_json = cli("describe", samples.cat, "--options", '{"fields":["bbox"],"max_objects":1}')
+    by_flags = cli("describe", "--fields", "bbox", samples.cat, "--max-objects=1")
+    assert by_flags.lines == by_json.lines
+    assert [list(found) for found in by_json.lines[0]["objects"]] == [["id", "name", "bbox"]]
+
+
+def test_a_flag_overrides_the_json(cli, samples):
+    result = cli("describe", "--classes=cat", "--options", '{"classes":["bus"]}', samples.cat)
+    assert {found["name"] for found in result.lines[0]["objects"]} == {"cat"}
+
+
+def test_a_bare_boolean_leaves_the_photo_alone(cli, samples):
+    def count(*flags: str) -> int:
+        return len(cli("describe", "--conf=0", *flags, samples.cat).lines[0]["objects"])
+
+    assert count("--iou=0.1", "--nms") < count("--iou=0.1", "--nms=false")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Usage"),
+        (["descibe"], "unknown command: descibe"),
+        (["describe"], "usage: oasis describe"),
+        (["watch", "a", "b"], "usage: oasis watch"),
+        (["describe", "a", "--conf"], "--conf needs a value"),
+        (["describe", "a", "--conf", "0,5"], "invalid options: "),
+        (["describe", "a", "--clases", "cat"], "classes"),
+        (["describe", "a", "--max_objects", "3"], "hyphens"),
+        (["describe", "a", "--options", "{conf:"], "invalid options: "),
+        (["describe", "a", "--threads", "two"], "threads must be a whole number"),
+        (["watch", "a", "--orientation", "sideways"], 'orientation cannot be "sideways"'),
+        (["info", "--conf=1"], "unknown flag --conf"),
+        (["info", "-x"], "unknown flag -x"),
+    ],
+)
+def test_usage_errors(cli, arguments, message):
+    result = cli(*arguments, status=2)
+    assert message in result.stderr
+    assert result.stdout == ""
+
+
+def test_help(cli):
+    assert all(command in cli("--help").stdout for command in ["fetch", "describe", "watch"])
+    assert "--max-objects N" in cli("describe", "--help").stdout
+
+
+@pytest.mark.parametrize("command", ["describe", "watch"])
+def test_missing_model_names_the_command(cli, samples, tmp_path, command):
+    result = cli(command, samples.cat, status=1, OASIS_MODEL_DIR=tmp_path)
+    assert "oasis fetch" in result.stderr
+    assert result.stdout == ""
+
+
+def test_describe_does_not_start_gstreamer(cli, samples, tmp_path):
+    cli("describe", samples.cat, GST_REGISTRY=tmp_path / "registry.bin")
+    assert not (tmp_path / "registry.bin").exists()
+
+
+def test_output_that_cannot_be_written(cli, samples):
+    full = cli.under("bash", "-c", '"$@" >/dev/full', "bash")
+    assert "No space left" in full("describe", samples.cat, status=1).stderr
+
+
+def test_info(cli, tmp_path):
+    assert cli("info").stdout.endswith(": ready\n")
+    text = cli("info", "--model-dir", tmp_path, OASIS_CPU="c", OMP_NUM_THREADS=3).stdout
+    assert f"cpu path: c\nthreads: 3\nmodel folder: {tmp_path}\n" in text
+    assert "oasis fetch" in text
+
+
+def test_more_threads_than_cores(cli, samples):
+    on_one_core = cli.under("taskset", "-c", str(min(os.sched_getaffinity(0))))
+    assert "threads: 1\n" in on_one_core("info", OMP_NUM_THREADS="").stdout
+    crowded = on_one_core("describe", "--threads=8", samples.cat)
+    assert crowded.stdout == cli("describe", samples.cat).stdout
+
+
+def test_decimal_comma(cli, launch, samples, tmp_path):
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE"], check=True)
+    german = {"LOCPATH": tmp_path, "LC_ALL": "de_DE"}
+    assert cli.under("bash", "-c", "locale decimal_point")(**german).stdout == ",\n"
+
+    expected = cli("describe", "--conf=0.35", samples.cat).lines
+    assert expected[0]["objects"]
+    assert cli("describe", "--conf=0.35", samples.cat, **german).lines == expected
+    pipeline = (
+        f"oasisphotosrc location={samples.cat} ! oasisdescribe conf=0.35 location=- ! fakesink"
+    )
+    assert [line["record"] for line in launch(*pipeline.split(), **german).lines] == expected

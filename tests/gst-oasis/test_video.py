@@ -1,0 +1,161 @@
+"""Video through `oasis watch`, pipelines/describe.sh and plain pipelines."""
+
+import itertools
+import json
+import os
+import re
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+SMALL = "size=320"
+ODD_NAME = 'my "clip" #1 ! 100% $(é)\\' + os.fsdecode(b"\xff")
+
+
+@pytest.fixture(params=["oasis watch", "describe.sh"])
+def watch(request, cli, describe_sh):
+    """Either front end, with `flag` to spell a property as it does."""
+    if request.param == "describe.sh":
+        return describe_sh, lambda setting: setting
+    return cli.with_arguments("watch"), lambda setting: f"--{setting}"
+
+
+@pytest.fixture(scope="module")
+def portrait_clip(launch, samples, tmp_path_factory) -> Path:
+    """Three frames of the cat, stored on its side with a tag, as a phone does."""
+    path = tmp_path_factory.mktemp("clip") / "portrait.mov"
+    pipeline = (
+        f"filesrc location={samples.cat} ! pngdec ! videoflip video-direction=90l ! "
+        "imagefreeze num-buffers=3 ! videoconvert ! video/x-raw,format=I420 ! jpegenc ! "
+        f"taginject tags=image-orientation=rotate-90 ! qtmux ! filesink location={path}"
+    )
+    launch(*pipeline.split())
+    return path
+
+
+def test_one_line_a_frame_the_same_each_run(cli, describe_sh, samples):
+    lines = cli("watch", f"--{SMALL}", samples.plant_video).lines
+    assert len(lines) == 36
+    assert all(a["pts"] < b["pts"] for a, b in itertools.pairwise(lines))
+    assert {(line["source"], line["width"], line["height"]) for line in lines} == {
+        (str(samples.plant_video), 320, 240)
+    }
+    assert "time" not in lines[0]
+    assert "potted plant" in {
+        found["name"] for line in lines for found in line["record"]["objects"]
+    }
+
+    sample = describe_sh(SMALL, "threads=1").lines
+    assert [line["record"] for line in sample] == [line["record"] for line in lines]
+
+
+def test_portrait_clip_with_an_odd_name(watch, cli, portrait_clip, samples, assert_finds, tmp_path):
+    program, _ = watch
+    shutil.copy(portrait_clip, tmp_path / ODD_NAME)
+    lines = program(ODD_NAME, cwd=tmp_path).lines
+    assert len(lines) == 3
+
+    left, top, right, bottom = cli("describe", samples.cat).lines[0]["objects"][0]["bbox"]
+    assert (lines[0]["width"], lines[0]["height"]) == (300, 451)
+    assert_finds(lines[0]["record"], "cat", [top, 1000 - right, bottom, 1000 - left])
+
+
+def test_uri_and_properties(watch, portrait_clip):
+    program, flag = watch
+    source_id = 'gate ! "north" \\" é=1'
+    lines = program(
+        portrait_clip.as_uri(), flag(f"source-id={source_id}"), flag("classes=bus")
+    ).lines
+    assert [(line["source"], line["record"]["objects"]) for line in lines] == [(source_id, [])] * 3
+
+
+def test_ten_bit_video_is_converted(watch, launch, samples, assert_finds, tmp_path):
+    pipeline = (
+        f"filesrc location={samples.cat} ! pngdec ! imagefreeze num-buffers=1 ! videoscale ! "
+        "videoconvert ! video/x-raw,width=480,height=320 ! avenc_prores ! qtmux ! "
+        "filesink location=deep.mov"
+    )
+    launch(*pipeline.split(), cwd=tmp_path)
+    assert_finds(watch[0](tmp_path / "deep.mov").lines[0]["record"], "cat")
+
+
+def test_inputs_that_are_no_video(watch, launch, tmp_path):
+    (tmp_path / "empty.mp4").touch()
+    (tmp_path / "notes.mp4").write_text("Not a video, whatever the name says.\n" * 50)
+    sound = "audiotestsrc num-buffers=5 ! wavenc ! filesink location=sound.wav"
+    launch(*sound.split(), cwd=tmp_path)
+
+    causes = {
+        "missing.mp4": "No such file|no such file",
+        "empty.mp4": "no data",
+        "notes.mp4": "text file",
+        "sound.wav": "no video|missing a plug-in",
+        ".": "folder|directory",
+        "/dev/null": "enough data|v4l2 driver",
+    }
+    for name, cause in causes.items():
+        result = watch[0](name, cwd=tmp_path, status=None)
+        assert result.stdout == ""
+        assert re.search(cause, result.stderr), name
+
+
+def test_bad_option(watch, portrait_clip):
+    program, flag = watch
+    result = program(portrait_clip, flag("classes=persn"), status=None)
+    assert result.stdout == ""
+    assert re.search("invalid options: .*person", result.stderr)
+
+
+def test_camera(watch, camera, assert_finds):
+    program, flag = watch
+    uri = f"rtsp://admin:hunter2@{camera}?token=hunter2"
+    with program.start(uri, flag("size=1333"), flag("threads=1")) as process:
+        texts = [process.stdout.readline() for _ in range(4)]
+        process.send_signal(signal.SIGINT)
+        texts += process.stdout.readlines()
+        stderr = process.stderr.read()
+        assert process.wait() == 0, stderr
+
+    lines = [json.loads(text) for text in texts]
+    assert_finds(lines[0]["record"], "cat")
+    assert lines[0]["time"].endswith("Z")
+    assert "hunter2" not in "".join(texts) + stderr
+    # The analysis is far slower than the camera's 20 ms, so frames give way and no backlog grows.
+    assert lines[3]["pts"] - lines[0]["pts"] > 6 * 20_000_000
+
+
+@pytest.mark.parametrize(
+    "uri", ["rtsp://admin:swordfish@{}", "rtsp://{}/password=swordfish", "rtps://me:swordfish@{}"]
+)
+def test_refused_password_is_not_shown(watch, camera, uri):
+    result = watch[0](uri.format(camera), status=None)
+    assert result.stdout == ""
+    assert re.search("Unauthorized|Not found|rtps", result.stderr)
+    assert "swordfish" not in result.stderr
+
+
+def test_watch_ends_when_the_reader_does(cli, samples):
+    with cli.start("watch", samples.bird_video) as process:
+        assert json.loads(process.stdout.readline())["width"] == 1280
+        process.stdout.close()
+        assert process.wait() == 0
+        assert process.stderr.read() == ""
+
+
+def test_watch_keeps_a_log(cli, portrait_clip, tmp_path):
+    printed = [cli("watch", portrait_clip, "--location", tmp_path / "log").stdout for _ in range(2)]
+    assert (tmp_path / "log").read_text() == "".join(printed)
+
+
+def test_describe_sh_on_a_photo(describe_sh, cli, samples, tmp_path):
+    shutil.copy(samples.person, tmp_path / ODD_NAME)
+    (line,) = describe_sh(ODD_NAME, cwd=tmp_path).lines
+    assert [line["record"]] == cli("describe", samples.person).lines
+
+
+def test_python_example_of_the_docs(system_python, portrait_clip, pytestconfig):
+    page = (pytestconfig.rootpath / "docs/elements.md").read_text()
+    (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    assert system_python("-c", example, portrait_clip.as_uri()).stdout.count("['cat'") == 3
