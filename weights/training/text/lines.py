@@ -1,6 +1,7 @@
 """The reader's training samples: synthetic lines, real crops and pictures without text."""
 
 import random
+import re
 
 import cv2
 import numpy as np
@@ -50,10 +51,9 @@ def set_line(rng: random.Random, face: Face, text: str) -> tuple[np.ndarray, str
         initial, rest = face.typeset(text[0]), face.typeset(text[1:], tracking)
         rest = resized(rest, rest.shape[1] * 0.8, rest.shape[0] * rng.uniform(0.68, 0.85))
         ink = _side_by_side([initial, rest], 2, 1)
-    elif text.isupper() and text.count(" ") == 1 and not text.replace(" ", "").isalpha():
-        if rng.random() < 0.4:
-            first, second = (face.typeset(group, tracking) for group in text.split())
-            ink = _side_by_side([first, _emblem(rng), second], rng.randint(2, 6), 0.5)
+    elif re.fullmatch(r"(?=.*\d)[A-Z\d]+ [A-Z\d]+", text) and rng.random() < 0.4:
+        first, second = (face.typeset(group, tracking) for group in text.split())
+        ink = _side_by_side([first, _emblem(rng), second], rng.randint(2, 6), 0.5)
     if rng.random() < 0.2 and tracking > -0.8:
         grow = rng.choice(((2, 2), (2, 2), (1, 3), (2, 3), (3, 3), (2, 4)))
         ink = cv2.dilate(np.pad(ink, 1), np.ones(grow, np.uint8))
@@ -150,8 +150,8 @@ class Lines:
             pad + ink.shape[1] + size * rng.uniform(0.03, ends),
             pad + size * (1 + rng.uniform(0.02, loose)),
         )
-        stretch = log_uniform(rng, 0.42, 1.5) if rng.random() < 0.5 else rng.uniform(0.8, 1.1)
-        stretch = max(stretch, 6.5 * len(text) * (box[3] - box[1]) / HEIGHT / (box[2] - box[0]))
+        stretch = log_uniform(rng, 0.42, 1.6) if rng.random() < 0.5 else rng.uniform(0.8, 1.1)
+        stretch = max(stretch, 7.5 * len(text) * (box[3] - box[1]) / HEIGHT / (box[2] - box[0]))
         left, top, right, bottom = (round(log_uniform(rng, 1, 14)) for _ in range(4))
         sign = (pad - left, pad - top, pad + ink.shape[1] + right, pad + len(ink) + bottom)
         ink, on_sign = self._cut(self._surround(ink, pad), box, stretch, sign)

@@ -19,6 +19,7 @@ from .reader import Reader
 from .strips import GAP, HEIGHT, STRIDE, crop_strip
 
 _ROWS, _COLUMNS = 16, 768
+_LOSS_KNEE = 8.0
 
 
 @dataclass
@@ -51,15 +52,16 @@ def ctc_loss(reader: Reader, batch: Batch) -> Tensor:
     scores = reader(batch.pixels).flatten(0, 2).log_softmax(1)
     starts, lengths = torch.tensor(batch.spans).T
     frames = (torch.arange(int(lengths.max()))[:, None] + starts).clamp(max=len(scores) - 1)
-    total = functional.ctc_loss(
+    losses = functional.ctc_loss(
         functional.embedding(frames, scores),
         torch.tensor(encode("".join(batch.texts))),
         lengths,
         torch.tensor([len(text) for text in batch.texts]),
-        reduction="sum",
+        reduction="none",
         zero_infinity=True,
     )
-    return total / len(batch.texts)
+    # Illegible samples would otherwise give most of the gradient, and teach nothing.
+    return (_LOSS_KNEE * (losses / _LOSS_KNEE).log1p()).mean()
 
 
 def accuracy(reader: Reader, samples: list[tuple[np.ndarray, str]]) -> float:
