@@ -5,6 +5,7 @@
 
 #include <linux/futex.h>
 #include <omp.h>
+#include <sched.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
@@ -27,6 +28,7 @@ typedef struct {
 struct Team {
     Share shares[MAX_THREADS];
     Signal started, finished;
+    alignas(CACHE_LINE) atomic_int cores[MAX_THREADS]; /* where each thread last was */
     alignas(CACHE_LINE) atomic_int unfinished;
     alignas(CACHE_LINE) TeamTask task;
     gconstpointer data;
@@ -85,12 +87,40 @@ static void work(Team *team, int thread, int size)
         signal_raise(&team->finished);
 }
 
+static int note_core(Team *team, int thread)
+{
+    int core = sched_getcpu();
+    if (team->cores[thread] != core)
+        team->cores[thread] = core;
+    return core;
+}
+
+/* Linux often wakes a thread on its waker's core, above all in a virtual machine, and leaves the
+ * two there beside an idle one. A moment's narrower affinity moves it without pinning it. */
+static void avoid_teammates(Team *team, int thread, int size)
+{
+    int core = note_core(team, thread), other = 0;
+    while (other < thread && team->cores[other] != core)
+        other++;
+    cpu_set_t allowed;
+    if (other == thread || sched_getaffinity(0, sizeof allowed, &allowed) < 0)
+        return;
+    cpu_set_t unused = allowed;
+    for (other = 0; other < size; other++)
+        CPU_CLR(team->cores[other], &unused);
+    if (CPU_COUNT(&unused) && sched_setaffinity(0, sizeof unused, &unused) == 0) {
+        sched_setaffinity(0, sizeof allowed, &allowed);
+        note_core(team, thread);
+    }
+}
+
 static void follow(Team *team, int thread, int size)
 {
     for (;;) {
         guint seen = team->started.value;
         if (team->dismissed)
             return;
+        avoid_teammates(team, thread, size);
         work(team, thread, size);
         signal_wait(&team->started, seen);
     }
@@ -130,6 +160,7 @@ void team_for(Team *team, int count, TeamTask task, gconstpointer data)
         guint64 end = (guint64)count * (thread + 1) / team->size;
         team->shares[thread].range = first | end << 32;
     }
+    note_core(team, 0);
     signal_raise(&team->started);
     work(team, 0, team->size);
     signal_wait(&team->finished, seen);

@@ -2,6 +2,7 @@
 
 #include "models/detector/detector.h"
 #include "models/names.h"
+#include "ops/box.h"
 #include "runtime/error.h"
 #include "runtime/json-input.h"
 
@@ -11,9 +12,13 @@
  * fits the weights. */
 enum {
     FEATURE_ONE,
-    FEATURE_LOG_ODDS,
-    N_FEATURES
+    FEATURE_LOG_ODDS, /* the model's own, which is overconfident */
+    FEATURE_LOG_AREA, /* small boxes are more often wrong */
+    FEATURE_OVERLAP,  /* with a likelier box of the same name, of which this may be a repeat */
+    N_FEATURES,
 };
+
+#define SMALLEST_AREA 1e-6f
 
 static void pack_calibration(Packer *packer, JsonObject *config)
 {
@@ -130,21 +135,32 @@ static int best_first(gconstpointer a, gconstpointer b)
     return (first < second) - (first > second);
 }
 
+/* From log odds, in falling order, to scores. */
+static void calibrate(const float *weights, Detection *detections, guint count)
+{
+    for (Detection *one = detections; one < detections + count; one++) {
+        float overlap = 0;
+        for (const Detection *likelier = detections; likelier < one; likelier++)
+            if (likelier->name == one->name)
+                overlap = fmaxf(overlap, box_iou(likelier->box, one->box));
+        one->score = logistic(weights[FEATURE_ONE] + weights[FEATURE_LOG_ODDS] * one->score +
+                              weights[FEATURE_LOG_AREA] * logf(box_area(one->box) + SMALLEST_AREA) +
+                              weights[FEATURE_OVERLAP] * overlap);
+    }
+}
+
 GArray *heads_read(const Heads *heads, const HeadsMemory *memory)
 {
     GArray *detections = g_array_sized_new(FALSE, FALSE, sizeof(Detection), memory->logits.width);
-    const float *weights = heads->score_weights;
     for (int query = 0; query < memory->logits.width; query++) {
         const float *logits = tensor_at(&memory->logits, query, 0);
         int best = best_class(heads, logits);
-        Detection detection = {
-            heads->labels[best],
-            logistic(weights[FEATURE_ONE] +
-                     weights[FEATURE_LOG_ODDS] * log_odds(heads, logits, best)),
-            read_box(tensor_at(&memory->box[BOX_LAYERS - 1], query, 0)),
-        };
+        Detection detection = {heads->labels[best], log_odds(heads, logits, best),
+                               read_box(tensor_at(&memory->box[BOX_LAYERS - 1], query, 0))};
         g_array_append_val(detections, detection);
     }
+    g_array_sort(detections, best_first);
+    calibrate(heads->score_weights, (Detection *)detections->data, detections->len);
     g_array_sort(detections, best_first);
     return detections;
 }

@@ -1,0 +1,132 @@
+"""Times contenders in turn, each in its own process, so that all meet the same machine."""
+
+import multiprocessing
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import pairwise
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import numpy as np
+
+from tests import library
+
+from . import peers
+
+ROUNDS, FRAMES, WARM_UP = 15, 7, 2
+SETTLE_SECONDS = 0.05  # for the last contender's threads to stop spinning
+OASIS = library.BUILD / "gst-oasis/cli/oasis"
+
+# Given a photo, sets up. The result does one round, and returns each frame's seconds.
+Setup = Callable[[Path], Callable[[], list[float]]]
+
+
+@dataclass(frozen=True)
+class Contender:
+    setup: Setup
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+def _timed(make: Callable[[], Callable], photo: Path) -> Callable[[], list[float]]:
+    run, pixels = make(), peers.working_pixels(photo)
+
+    def once() -> float:
+        start = time.perf_counter()
+        run(pixels)
+        return time.perf_counter() - start
+
+    return lambda: [once() for _ in range(FRAMES)]
+
+
+def _engine() -> Callable[[np.ndarray], object]:
+    return library.Context().objects
+
+
+def _element(width: int, height: int, photo: Path) -> Callable[[], list[float]]:
+    """The time from each frame's line to the next."""
+    pipeline = (
+        f"jpegdec ! videoconvert ! videoscale ! video/x-raw,format=NV12,width={width},"
+        f"height={height},pixel-aspect-ratio=1/1 ! imagefreeze num-buffers={FRAMES + 1} ! "
+        "oasisdescribe sections=objects location=/dev/stdout ! fakesink"
+    )
+    command = ["gst-launch-1.0", "-q", "filesrc", f"location={photo}", "!", *pipeline.split()]
+    environment = os.environ | {"GST_PLUGIN_PATH": str(library.BUILD / "gst-oasis")}
+
+    def one_round() -> list[float]:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
+            arrivals = [time.perf_counter() for _ in process.stdout or ()]
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        return [later - earlier for earlier, later in pairwise(arrivals)]
+
+    return one_round
+
+
+CONTENDERS = {
+    "oasis": Contender(partial(_timed, _engine)),
+    "openvino_int8": Contender(partial(_timed, peers.openvino_int8)),
+    "onnxruntime_f32": Contender(partial(_timed, peers.onnx_runtime_f32)),
+    "oasis_one_thread": Contender(partial(_timed, _engine), {"OMP_NUM_THREADS": "1"}),
+    "element_1080p_nv12": Contender(partial(_element, 1920, 1080)),
+    "element_4k_nv12": Contender(partial(_element, 3840, 2160)),
+    "oasis_avx2": Contender(partial(_timed, _engine), {"OASIS_CPU": "avx2"}),
+    "openvino_int8_avx2": Contender(
+        partial(_timed, partial(peers.openvino_int8, "f32")), {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    ),
+}
+
+
+def _serve(contender: Contender, photo: Path, pipe: Connection) -> None:
+    one_round = contender.setup(photo)
+    while True:
+        pipe.send(one_round()[WARM_UP:])
+        pipe.recv()
+
+
+def _start(
+    contender: Contender, photo: Path
+) -> tuple[multiprocessing.process.BaseProcess, Connection]:
+    ours, theirs = multiprocessing.Pipe()
+    context = multiprocessing.get_context("spawn")
+    process = context.Process(target=_serve, args=(contender, photo, theirs), daemon=True)
+    before = os.environ.copy()
+    os.environ.update(contender.environment)  # some runtimes read it as they are loaded
+    process.start()
+    os.environ.clear()
+    os.environ.update(before)
+    theirs.close()
+    ours.recv()
+    return process, ours
+
+
+def milliseconds(photo: Path, contenders: dict[str, Contender] = CONTENDERS) -> dict[str, float]:
+    """Each contender's median time for a frame."""
+    workers = {name: _start(contender, photo) for name, contender in contenders.items()}
+    seconds: dict[str, list[float]] = {name: [] for name in workers}
+    for _ in range(ROUNDS):
+        for name, (_, pipe) in workers.items():
+            time.sleep(SETTLE_SECONDS)
+            pipe.send(None)
+            seconds[name] += pipe.recv()
+    for process, _ in workers.values():
+        process.terminate()
+    return {name: round(1000 * statistics.median(times), 1) for name, times in seconds.items()}
+
+
+def cold_start(photo: Path) -> dict[str, float]:
+    """A new process, from its start to its exit after one record, with files in the page cache."""
+    runs = []
+    with tempfile.NamedTemporaryFile("r") as report:
+        for _ in range(9):
+            command: list[str | Path] = ["/usr/bin/time", "-f", "%e %M", "-o", report.name]
+            command += [OASIS, "describe", "--sections", "objects", photo]
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+            runs.append([float(word) for word in Path(report.name).read_text().split()])
+    seconds, kibibytes = np.median(runs, axis=0)
+    return {"seconds": float(seconds), "resident_mb": round(kibibytes * 1024 / 1e6)}
