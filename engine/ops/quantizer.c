@@ -7,7 +7,7 @@
 
 /* Neighbouring pixels are alike, so a tap can make up for most of its neighbour's rounding error.
  * Without this, filters that should ignore brightness respond to it. */
-#define ERROR_CARRIED 0.8f
+#define ERROR_CARRIED 0.9f
 
 /* A channel whose weights are next to nothing must still fit its bias in 32 bits. */
 #define LARGEST_BIAS 16777216.0

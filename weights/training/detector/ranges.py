@@ -4,6 +4,7 @@ python -m weights.training.detector.ranges COCO_FOLDER/train
 """
 
 import argparse
+import fnmatch
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -21,10 +22,10 @@ RANGES = Path(__file__).parents[2] / "detector/ranges.safetensors"
 BACKBONE = "model.backbone.model"
 PHOTOS = 160
 
-# Chosen by how closely the engine follows the float model on the dev split.
-BACKBONE_QUANTILE = 1.0
-BACKBONE_EVENNESS = 0.25
-STREAM_EVENNESS = 0.25
+# Chosen by how closely the engine follows the float model on the dev split. For the stem and each
+# stage: the share of photos in which a channel's peak is not clipped, and the evenness. Early layers
+# have many pixels and amplify rounding, so they clip; in late ones a peak is an object.
+BACKBONE_RULES = ((0.6, 0.0), (0.6, 0.1), (0.8, 0.1), (0.98, 0.3), (1.0, 0.25))
 HIDDEN_EVENNESS = 0.5
 TOKEN_EVENNESS = 0.5
 QUIETEST = 1e-3
@@ -81,22 +82,25 @@ def _widen(reach: np.ndarray, evenness: float) -> np.ndarray:
     return np.maximum(reach, widest * QUIETEST) ** (1 - evenness) * widest**evenness
 
 
+def _backbone_reach(measurements: Measurements, name: str) -> np.ndarray:
+    stage = -1 if name == "stem" else int(name.split(".")[1])
+    quantile, evenness = BACKBONE_RULES[stage + 1]
+    # A stage's blocks add in place, so they share their steps.
+    sharing = fnmatch.filter(measurements, f"stage.{stage}.*.expand")
+    names = sharing if name in sharing else [name]
+    peaks = [np.quantile(measurements[one][:, 1], quantile, axis=0) for one in names]
+    return _widen(np.max(peaks, axis=0), evenness)
+
+
 def choose(measurements: Measurements) -> dict[str, np.ndarray]:
     """By range, [low, high, mean][channel]."""
     zero, one = -reference.MEAN / reference.DEVIATION, (1 - reference.MEAN) / reference.DEVIATION
     ranges = {"input": np.stack([zero, one, np.zeros(3)])}
 
-    def peaks(name: str) -> np.ndarray:
-        return np.quantile(measurements[name][:, 1], BACKBONE_QUANTILE, axis=0)
-
     for name, seen in measurements.items():
         lowest, highest, mean = seen[:, 0].min(0), seen[:, 1].max(0), seen[:, 2].mean(0)
-        if name.endswith(".expand"):  # a stage's blocks add in place, so they share their steps
-            stage = name.rsplit(".", 2)[0] + "."
-            blocks = [n for n in measurements if n.startswith(stage) and n.endswith(".expand")]
-            low, high = 0 * mean, _widen(np.max([peaks(n) for n in blocks], 0), STREAM_EVENNESS)
-        elif name.startswith(("stem", "stage")):
-            low, high = 0 * mean, _widen(peaks(name), BACKBONE_EVENNESS)
+        if name.startswith(("stem", "stage")):
+            low, high = 0 * mean, _backbone_reach(measurements, name)
         elif name.endswith(".up"):
             low, high = 0 * mean, _widen(highest, HIDDEN_EVENNESS)
         else:
