@@ -51,7 +51,7 @@ static gboolean take_settings(GstBaseTransform *self, GError **error)
 {
     GstOasisBasePrivate *priv = PRIVATE(self);
     const GstOasisSettings *settings = &priv->settings;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(GST_OBJECT_GET_LOCK(self));
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(GST_OBJECT_GET_LOCK(self));
 
     if (priv->engine.options && !priv->settings_changed)
         return TRUE;

@@ -12,7 +12,7 @@ static GSList *shares;
 
 OasisContext *gst_oasis_context_acquire(const char *model_dir, int threads, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 
     for (GSList *link = shares; link; link = link->next) {
         Share *share = link->data;
@@ -33,7 +33,7 @@ OasisContext *gst_oasis_context_acquire(const char *model_dir, int threads, GErr
 
 void gst_oasis_context_release(OasisContext *context)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 
     for (GSList *link = shares; link; link = link->next) {
         Share *share = link->data;

@@ -20,6 +20,10 @@ quote() {
     printf '"%s"' "${text//\"/\\\"}"
 }
 
+is_photo() {
+    [[ $(gio info -a standard::content-type "$(realpath -s -- "$1")") == *'content-type: image/'* ]]
+}
+
 # GStreamer's errors may quote a URI, and cameras take passwords in its user part, path and query.
 without_secrets() {
     trap '' INT
@@ -65,7 +69,7 @@ if [[ -c $input ]]; then
 elif [[ -e $input ]]; then
     # By descriptor, since gst-launch cannot take a name that is not valid text.
     exec 3<"$input"
-    if [[ -f $input && $(file -bL --mime-type /dev/fd/3) == image/!(gif) ]]; then
+    if is_photo "$input"; then
         source=(oasisphotosrc location=/dev/fd/3)
     else
         source=(filesrc location=/dev/fd/3 ! decodebin "${decode[@]}" ! queue max-size-buffers=2)

@@ -5,11 +5,13 @@
 
 #include <glib-unix.h>
 
-/* No text of the user's goes in here: it is all set as properties. */
-#define PIPELINE                                                                                   \
-    "uridecodebin name=decoder caps=video/x-raw(ANY) expose-all-streams=false ! "                  \
-    "queue name=queue max-size-buffers=1 max-size-bytes=0 max-size-time=0 ! videoconvert ! "       \
+/* No text of the user's goes in these: it is all set as properties. */
+#define ANALYSE                                                                                    \
+    " ! queue name=queue max-size-buffers=1 max-size-bytes=0 max-size-time=0 ! videoconvert ! "    \
     "oasisdescribe name=analyser post-messages=true ! fakesink sync=false"
+#define PHOTO_PIPELINE "oasisphotosrc name=input" ANALYSE
+#define VIDEO_PIPELINE                                                                             \
+    "uridecodebin name=input caps=video/x-raw(ANY) expose-all-streams=false" ANALYSE
 
 #define RTSP_BUFFER_MS 200 /* rtspsrc would hold every frame back for two seconds */
 
@@ -69,6 +71,34 @@ static void on_source_setup(GstElement *decoder, GstElement *source, gpointer un
 {
     if (g_str_equal(GST_OBJECT_NAME(gst_element_get_factory(source)), "rtspsrc"))
         g_object_set(source, "latency", RTSP_BUFFER_MS, "add-reference-timestamp-meta", TRUE, NULL);
+}
+
+static gboolean is_photo(const char *path)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GFileInfo) info = g_file_query_info(file, G_FILE_ATTRIBUTE_STANDARD_CONTENT_TYPE,
+                                                  G_FILE_QUERY_INFO_NONE, NULL, NULL);
+    return info && g_str_has_prefix(g_file_info_get_content_type(info), "image/");
+}
+
+/* uridecodebin would ignore a photo's EXIF rotation, and never reach the end of a GIF. */
+static GstElement *new_pipeline(const char *uri, GError **error)
+{
+    g_autofree char *path = g_filename_from_uri(uri, NULL, NULL);
+    gboolean photo = path && is_photo(path);
+    GstElement *pipeline = gst_parse_launch_full(photo ? PHOTO_PIPELINE : VIDEO_PIPELINE, NULL,
+                                                 GST_PARSE_FLAG_FATAL_ERRORS, error);
+    if (!pipeline)
+        return NULL;
+
+    g_autoptr(GstElement) input = gst_bin_get_by_name(GST_BIN(pipeline), "input");
+    if (photo) {
+        g_object_set(input, "location", path, NULL);
+    } else {
+        g_object_set(input, "uri", uri, NULL);
+        g_signal_connect(input, "source-setup", G_CALLBACK(on_source_setup), NULL);
+    }
+    return gst_object_ref_sink(pipeline);
 }
 
 /* In the streaming thread, so that a slow reader holds the video back and no lines pile up. */
@@ -165,15 +195,9 @@ int command_watch(const Arguments *arguments)
 
     const char *input = arguments->operands[0];
     g_autofree char *uri = input_to_uri(input, &error);
-    g_autoptr(GstElement) pipeline =
-        uri ? gst_parse_launch_full(PIPELINE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error) : NULL;
+    g_autoptr(GstElement) pipeline = uri ? new_pipeline(uri, &error) : NULL;
     if (!pipeline)
         return fail(error);
-    gst_object_ref_sink(pipeline);
-
-    g_autoptr(GstElement) decoder = gst_bin_get_by_name(GST_BIN(pipeline), "decoder");
-    g_object_set(decoder, "uri", uri, NULL);
-    g_signal_connect(decoder, "source-setup", G_CALLBACK(on_source_setup), NULL);
 
     g_autofree char *source = without_secrets(strstr(input, "://") ? uri : input);
     g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);

@@ -8,10 +8,9 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
-ORIENTATION_TAG = 0x0112
-# What a camera has done to the pixels when it writes each value of the tag.
+# What a camera has done to the pixels when it writes each EXIF orientation.
 STORED_AS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -93,7 +92,7 @@ def test_exif_orientation(cli, photo, box, assert_finds, tmp_path, suffix):
     paths = [tmp_path / f"{tag}.{suffix}" for tag in STORED_AS]
     for path, (tag, turn) in zip(paths, STORED_AS.items(), strict=True):
         exif = Image.Exif()
-        exif[ORIENTATION_TAG] = tag
+        exif[ExifTags.Base.Orientation] = tag
         photo.transpose(turn).save(path, exif=exif, speed=10)
     for _, result in zip(paths, cli("describe", *paths).lines, strict=True):
         assert_finds(result, "person", box)
@@ -168,7 +167,7 @@ def test_a_bad_photo_fails_alone(cli, photo, photo_file, record, tmp_path):
 
 def test_photo_source_gives_the_same_record(launch, photo, cli, tmp_path):
     exif = Image.Exif()
-    exif[ORIENTATION_TAG] = 6
+    exif[ExifTags.Base.Orientation] = 6
     photo.resize((642, 481)).transpose(STORED_AS[6]).save(tmp_path / "a.jpg", exif=exif)
     pipeline = "oasisphotosrc location=a.jpg ! oasisdescribe location=- ! fakesink"
     (line,) = launch(*pipeline.split(), cwd=tmp_path).lines

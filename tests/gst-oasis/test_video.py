@@ -9,6 +9,7 @@ import signal
 from pathlib import Path
 
 import pytest
+from PIL import ExifTags, Image
 
 SMALL = "size=320"
 ODD_NAME = 'my "clip" #1 ! 100% $(é)\\' + os.fsdecode(b"\xff")
@@ -149,10 +150,13 @@ def test_watch_keeps_a_log(cli, portrait_clip, tmp_path):
     assert (tmp_path / "log").read_text() == "".join(printed)
 
 
-def test_describe_sh_on_a_photo(describe_sh, cli, samples, tmp_path):
-    shutil.copy(samples.person, tmp_path / ODD_NAME)
-    (line,) = describe_sh(ODD_NAME, cwd=tmp_path).lines
-    assert [line["record"]] == cli("describe", samples.person).lines
+@pytest.mark.parametrize("kind", ["JPEG", "GIF"])
+def test_photo(watch, cli, samples, tmp_path, kind):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.open(samples.cat).save(tmp_path / ODD_NAME, kind, exif=exif)
+    (line,) = watch[0](ODD_NAME, cwd=tmp_path).lines
+    assert [line["record"]] == cli("describe", tmp_path / ODD_NAME).lines
 
 
 def test_python_example_of_the_docs(system_python, portrait_clip, pytestconfig):
