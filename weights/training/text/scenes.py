@@ -108,7 +108,7 @@ class Scenes:
         face, inks = self.fonts.pick(rng, ""), []
         for _ in range(count):
             text = self.phrases.line(rng, rng.choice((0, 0, 2)) if count < 5 else 3)
-            if rng.random() < (0.25 if count == 1 else 0.06):
+            if rng.random() < (0.35 if count == 1 else 0.06):
                 text = text[: rng.randint(1, 3)].strip()
             if varied or not face.has(text):
                 face = self.fonts.pick(rng, text)

@@ -5,6 +5,7 @@ import random
 import signal
 import time
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 
 import cv2
@@ -25,6 +26,11 @@ def arguments(description: str | None, steps: int, quantise_from: float) -> argp
     parser.add_argument("data", type=Path, help="the folder that holds coco/ and text/")
     parser.add_argument("work", type=Path, help="for caches and the state that a rerun resumes")
     parser.add_argument("--steps", type=int, default=steps)
+    parser.add_argument(
+        "--deadline",
+        type=lambda text: datetime.fromisoformat(text).timestamp(),
+        help="a date and time; the schedule is hurried as much as it takes to end by then",
+    )
     parser.add_argument("--rate", type=float, default=1.0, help="multiplies the learning rates")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--start", type=Path, help="a float checkpoint to train on from")
@@ -32,7 +38,7 @@ def arguments(description: str | None, steps: int, quantise_from: float) -> argp
         "--quantise-from",
         type=float,
         default=quantise_from,
-        help="the share of the steps after which the weights pass through the quantiser",
+        help="the share of the schedule after which the weights pass through the quantiser",
     )
     options = parser.parse_args()
     torch.set_num_threads(1)
@@ -64,8 +70,17 @@ class Muon(torch.optim.Optimizer):
             weight.sub_(x.view(update.shape).permute(0, 3, 1, 2), alpha=group["lr"])
 
 
-def rate_at(step: int, steps: int) -> float:
-    return min((step + 1) / _WARM_UP, 1.0, (1 - step / steps) / (1 - _DECAY_FROM))
+def rate_at(step: int, progress: float) -> float:
+    return min((step + 1) / _WARM_UP, 1.0, (1 - progress) / (1 - _DECAY_FROM))
+
+
+def advanced(progress: float, options: argparse.Namespace, began: float) -> float:
+    """The share of the schedule that is done after a step that `began` at the given time."""
+    share = 1 / options.steps
+    if options.deadline:
+        time_left = max(options.deadline - began, 1e-3)
+        share = max(share, (1 - progress) * (time.time() - began) / time_left)
+    return min(progress + share, 1.0)
 
 
 def load(network: Network, path: Path) -> None:
@@ -81,7 +96,7 @@ def train(
     loss_of_batch: Callable[[], Tensor],
     report: Callable[[], str],
 ) -> None:
-    """Trains until `options.steps`, or until SIGTERM. Each batch depends only on seed and step."""
+    """Trains to the schedule's end, or until SIGTERM. A batch depends only on seed and step."""
     if options.start:
         load(network, options.start)
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -91,33 +106,35 @@ def train(
     optimisers = [Muon(kernels, 0.0, 0.03), torch.optim.AdamW(others, 0.0, (0.9, 0.98), fused=True)]
     peak_rates = (0.014, 0.003)
 
-    path, first = options.work / f"{type(network).__name__.lower()}.pt", 0
+    path, step, progress = options.work / f"{type(network).__name__.lower()}.pt", 0, 0.0
     if path.exists():
         state = torch.load(path)
         network.load_state_dict(state["network"])
         for optimiser, saved in zip(optimisers, state["optimisers"], strict=True):
             optimiser.load_state_dict(saved)
-        first = state["step"]
+        step, progress = state["step"], state.get("progress", state["step"] / options.steps)
 
     stop: list[int] = []
     signal.signal(signal.SIGTERM, lambda number, _: stop.append(number))
     losses, since = [], time.process_time()
-    for step in range(first, options.steps):
+    while progress < 1 and not stop:
+        began = time.time()
         rng.seed(f"{options.seed} {step}")
-        network.harden(min(max(step / options.steps - options.quantise_from, 0) / _HARDEN_OVER, 1))
+        network.harden(min(max(progress - options.quantise_from, 0) / _HARDEN_OVER, 1))
         loss = loss_of_batch()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
         for optimiser, peak in zip(optimisers, peak_rates, strict=True):
-            optimiser.param_groups[0]["lr"] = peak * options.rate * rate_at(step, options.steps)
+            optimiser.param_groups[0]["lr"] = peak * options.rate * rate_at(step, progress)
             optimiser.step()
             optimiser.zero_grad()
         losses.append(loss.item())
+        step, progress = step + 1, advanced(progress, options, began)
 
-        if stop or (step + 1) % _REPORT_EVERY == 0 or step + 1 == options.steps:
+        if stop or step % _REPORT_EVERY == 0 or progress == 1:
             saved = [optimiser.state_dict() for optimiser in optimisers]
-            state = {"network": network.state_dict(), "optimisers": saved, "step": step + 1}
-            torch.save(state, path.with_suffix(".part"))
+            state = {"network": network.state_dict(), "optimisers": saved}
+            torch.save(state | {"step": step, "progress": progress}, path.with_suffix(".part"))
             path.with_suffix(".part").replace(path)
             pace = (time.process_time() - since) / len(losses)
             with torch.no_grad():
@@ -125,7 +142,7 @@ def train(
                 figures = report()
                 network.train()
             mean = sum(losses) / len(losses)
-            print(f"step {step + 1}: loss {mean:.3f}, {pace:.3f} s a step, {figures}", flush=True)
+            print(
+                f"step {step}, {progress:.0%}: loss {mean:.3f}, {pace:.3f} s, {figures}", flush=True
+            )
             losses, since = [], time.process_time()
-        if stop:
-            return
