@@ -19,4 +19,5 @@ add_project_arguments(
 subdir('weights')
 subdir('engine')
 subdir('gst-oasis')
+subdir('weights/training')
 subdir('tests')

@@ -51,7 +51,10 @@ def _f1(found: list[list[Detection]], truths: list[list[Detection]]) -> dict[str
     hits = np.array([hit for some, true in pairs for hit in coco.match(some, true)])
     ranked = hits[np.argsort([-one.score for some in found for one in some], kind="stable")]
     best = (2 * ranked.cumsum() / (np.arange(1, len(ranked) + 1) + total)).max()
-    return {"f1": round(2 * sum(kept) / (len(kept) + total), 3), "best_f1": round(float(best), 3)}
+    return {
+        "f1": round(float(2 * sum(kept) / (len(kept) + total)), 3),
+        "best_f1": round(float(best), 3),
+    }
 
 
 def _average_precision(folder: Path, found: dict[int, list[Detection]]) -> float:

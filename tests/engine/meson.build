@@ -6,5 +6,3 @@ foreach name : ['runtime', 'kernels', 'ops', 'store', 'context']
     timeout: 300,
   )
 endforeach
-
-executable('stage-probe', 'stage-probe.c', dependencies: engine_dep)

@@ -183,6 +183,35 @@ static void check_resize(const Compute *compute)
         check_resize_of_flat_crop(compute);
 }
 
+/* The standards' values for red, green and blue at 75%, as colour bars have them. */
+static void test_colour_matrices(void)
+{
+    static const struct {
+        OasisMatrix matrix;
+        gboolean full_range;
+        int yuv[3][3];
+    } bars[] = {
+        {OASIS_MATRIX_BT601, FALSE, {{65, 100, 212}, {112, 72, 58}, {35, 212, 114}}},
+        {OASIS_MATRIX_BT709, FALSE, {{51, 109, 212}, {133, 63, 52}, {28, 212, 120}}},
+        {OASIS_MATRIX_BT2020, FALSE, {{59, 105, 212}, {127, 67, 51}, {26, 212, 121}}},
+        {OASIS_MATRIX_BT601, TRUE, {{57, 96, 224}, {112, 65, 48}, {22, 224, 112}}},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(bars); i++) {
+        float matrix[3][4];
+        picture_colour_matrix(&(OasisPicture){OASIS_FORMAT_Y444, .matrix = bars[i].matrix,
+                                              .full_range = bars[i].full_range},
+                              matrix);
+        for (int bar = 0; bar < 3; bar++) {
+            for (int colour = 0; colour < 3; colour++) {
+                double value = matrix[colour][3];
+                for (int c = 0; c < 3; c++)
+                    value += matrix[colour][c] * (double)bars[i].yuv[bar][c];
+                g_assert_cmpfloat_with_epsilon(value, bar == colour ? 191.25 : 0, 1.6);
+            }
+        }
+    }
+}
+
 static void on_every_path(Team *team, gpointer check)
 {
     for (CpuPath path = 0; path <= cpu_best_path(); path++) {
@@ -205,5 +234,6 @@ int main(int argc, char **argv)
     g_test_add_data_func("/pool", check_pool, run_check);
     g_test_add_data_func("/attention", check_attention, run_check);
     g_test_add_data_func("/resize", check_resize, run_check);
+    g_test_add_func("/colour-matrices", test_colour_matrices);
     return g_test_run();
 }

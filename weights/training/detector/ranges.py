@@ -23,8 +23,8 @@ BACKBONE = "model.backbone.model"
 PHOTOS = 160
 
 # Chosen by how closely the engine follows the float model on the dev split. For the stem and each
-# stage: the share of photos in which a channel's peak is not clipped, and the evenness. Early layers
-# have many pixels and amplify rounding, so they clip; in late ones a peak is an object.
+# stage: the share of photos in which a channel's peak is not clipped, and the evenness. Early
+# layers have many pixels and amplify rounding, so they clip; in late ones a peak is an object.
 BACKBONE_RULES = ((0.6, 0.0), (0.6, 0.1), (0.8, 0.1), (0.98, 0.3), (1.0, 0.25))
 HIDDEN_EVENNESS = 0.5
 TOKEN_EVENNESS = 0.5

@@ -62,6 +62,12 @@ def detections(logits: np.ndarray, boxes: np.ndarray, labels: dict[int, str]) ->
     )
 
 
+def from_stages(stages: dict[str, np.ndarray], labels: dict[int, str]) -> list[Detection]:
+    """The same from the engine's outputs, which are padded and short of the last sigmoid."""
+    boxes = 1 / (1 + np.exp(-stages["boxes.0"][0, :, :4]))
+    return detections(stages["logits.0"][0, :, : len(labels) + 1], boxes, labels)
+
+
 def detect(model: DetrForObjectDetection, photo: Image.Image) -> list[Detection]:
     output = model(pixel_values=prepare(photo))
     return detections(output.logits[0].numpy(), output.pred_boxes[0].numpy(), model.config.id2label)

@@ -1,0 +1,18 @@
+"""int8 keeps the published model's accuracy. These need the data of docs/benchmarks.md."""
+
+import pytest
+
+from tests.bench import accuracy
+
+pytestmark = pytest.mark.slow
+
+
+def test_coco(data):
+    ours = accuracy.on_photos(accuracy.engine(), data / "coco/test")
+    published = accuracy.on_photos(accuracy.pytorch(), data / "coco/test")
+    for measure in ("f1", "ap", "ap_conf_0"):
+        assert ours[measure] >= published[measure] - 0.01, (ours, published)
+
+
+def test_small_people(data):
+    assert accuracy.on_street(accuracy.engine(), data / "video")["f1"] >= 0.875 - 0.02

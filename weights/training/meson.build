@@ -1,0 +1,1 @@
+executable('detector-stages', 'detector/stages.c', dependencies: engine_dep)
