@@ -122,11 +122,27 @@ typedef struct {
 } OasisBox;
 
 typedef struct {
+    float x, y; /* 0 to 1 on each axis */
+} OasisPoint;
+
+/* Starts at its top, runs anticlockwise as it is seen, and never crosses itself. */
+typedef struct {
+    const OasisPoint *points;
+    guint n_points;
+} OasisOutline;
+
+typedef struct {
     int id;
     const char *name; /* from the model's closed list; lives as long as the record */
     OasisBox box;
     float score;
     const char *position;
+
+    /* The rest is zero unless the options ask for a mask, a point or a description. */
+    const OasisOutline *outlines; /* one for each part, biggest first, whatever `mask_format` is */
+    guint n_outlines;
+    OasisPoint point;
+    const char *color, *size, *shape; /* each NULL where it cannot be told */
 } OasisObject;
 
 OASIS_API const OasisObject *oasis_record_objects(const OasisRecord *record, guint *count);
