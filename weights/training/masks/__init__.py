@@ -1,0 +1,1 @@
+"""The mask head: labels, cached features, training and export."""
