@@ -7,10 +7,14 @@ GST_DEBUG_CATEGORY_EXTERN(gst_oasis_debug);
 #define GST_CAT_DEFAULT gst_oasis_debug
 
 GST_ELEMENT_REGISTER_DECLARE(oasisdescribe)
+GST_ELEMENT_REGISTER_DECLARE(oasisoverlay)
 GST_ELEMENT_REGISTER_DECLARE(oasisphotosrc)
 
 /* `plugin` is NULL in a program that links the elements. */
 gboolean gst_oasis_register_elements(GstPlugin *plugin);
+
+/* Gives the class a sink and a source pad for the video that the engine takes. */
+void gst_oasis_add_video_pads(GstElementClass *element_class);
 
 /* Posts an error of the engine or of a file on the bus, in its own words. */
 void gst_oasis_post_error(GstElement *element, const GError *error);

@@ -153,7 +153,7 @@ static char *analyse(GstBaseTransform *self, GstBuffer *buffer, OasisRect *crop,
     GstVideoFrame frame;
     OasisPicture picture;
 
-    if (!gst_oasis_picture_map(&picture, &frame, buffer, &priv->info,
+    if (!gst_oasis_picture_map(&picture, &frame, buffer, GST_MAP_READ, &priv->info,
                                by_tag ? priv->tagged_orientation : priv->orientation, error))
         return NULL;
     char *json = GST_OASIS_BASE_GET_CLASS(self)->analyse(GST_OASIS_BASE(self), &priv->engine,
@@ -297,12 +297,7 @@ static void gst_oasis_base_class_init(GstOasisBaseClass *klass)
 
     GstElementClass *element_class = GST_ELEMENT_CLASS(klass);
     element_class->change_state = change_state;
-    g_autoptr(GstCaps) caps = gst_oasis_picture_caps();
-    GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-    gst_element_class_add_pad_template(
-        element_class, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
-    gst_element_class_add_pad_template(
-        element_class, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
+    gst_oasis_add_video_pads(element_class);
 
     GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS(klass);
     transform_class->start = start;

@@ -6,6 +6,7 @@
 #include "elements.h"
 #include "gstoasisbase.h"
 #include "meta.h"
+#include "result-meta.h"
 
 G_DECLARE_FINAL_TYPE(GstOasisDescribe, gst_oasis_describe, GST, OASIS_DESCRIBE, GstOasisBase)
 
@@ -30,6 +31,7 @@ static char *analyse(GstOasisBase *self, const GstOasisEngine *engine, const Oas
     if (!record)
         return NULL;
     gst_oasis_meta_attach_regions(buffer, record, picture->crop);
+    gst_oasis_result_meta_attach(buffer, record, picture);
     return g_strdup(oasis_record_json(record));
 }
 

@@ -81,10 +81,11 @@ static gboolean rows_lie_in_memory(const GstVideoFrame *frame)
     return TRUE;
 }
 
-static gboolean map_frame(GstVideoFrame *frame, GstBuffer *buffer, const GstVideoInfo *info)
+static gboolean map_frame(GstVideoFrame *frame, GstBuffer *buffer, GstMapFlags access,
+                          const GstVideoInfo *info)
 {
     if (!gst_video_frame_map(frame, info, buffer,
-                             GST_MAP_READ | (GstMapFlags)GST_VIDEO_FRAME_MAP_FLAG_NO_REF))
+                             access | (GstMapFlags)GST_VIDEO_FRAME_MAP_FLAG_NO_REF))
         return FALSE;
     if (rows_lie_in_memory(frame))
         return TRUE;
@@ -93,10 +94,10 @@ static gboolean map_frame(GstVideoFrame *frame, GstBuffer *buffer, const GstVide
 }
 
 gboolean gst_oasis_picture_map(OasisPicture *picture, GstVideoFrame *frame, GstBuffer *buffer,
-                               const GstVideoInfo *info, GstVideoOrientationMethod orientation,
-                               GError **error)
+                               GstMapFlags access, const GstVideoInfo *info,
+                               GstVideoOrientationMethod orientation, GError **error)
 {
-    if (!map_frame(frame, buffer, info)) {
+    if (!map_frame(frame, buffer, access, info)) {
         g_set_error(error, OASIS_ERROR, OASIS_ERROR_IMAGE,
                     "invalid image: a buffer of %zu bytes does not hold a %dx%d %s frame",
                     gst_buffer_get_size(buffer), info->width, info->height,
@@ -124,4 +125,24 @@ gboolean gst_oasis_picture_map(OasisPicture *picture, GstVideoFrame *frame, GstB
         picture->strides[i] = GST_VIDEO_FRAME_PLANE_STRIDE(frame, plane);
     }
     return TRUE;
+}
+
+double gst_oasis_picture_aspect(const OasisPicture *picture)
+{
+    return picture->pixel_aspect * picture->crop.width / picture->crop.height;
+}
+
+GstVideoOrientationMethod gst_oasis_video_orientation(OasisOrientation orientation)
+{
+    GstVideoOrientationMethod method = GST_VIDEO_ORIENTATION_IDENTITY;
+    while (orientations[method] != orientation)
+        method++;
+    return method;
+}
+
+gboolean gst_oasis_orientation_swaps_axes(OasisOrientation orientation)
+{
+    return orientation == OASIS_ORIENTATION_TURN_90 || orientation == OASIS_ORIENTATION_TURN_270 ||
+           orientation == OASIS_ORIENTATION_TRANSPOSE ||
+           orientation == OASIS_ORIENTATION_TRANSVERSE;
 }

@@ -1,14 +1,12 @@
 #include "commands.h"
+#include "draw-photos.h"
 #include "frame-line.h"
 #include "output.h"
 #include "photo.h"
 
 static OasisRecord *describe_photo(OasisContext *context, const OasisOptions *options,
-                                   const char *path, GError **error)
+                                   GdkPixbuf *photo, GError **error)
 {
-    g_autoptr(GdkPixbuf) photo = gst_oasis_photo_load(path, error);
-    if (!photo)
-        return NULL;
     OasisPicture picture = {
         .format = OASIS_FORMAT_RGB,
         .width = gdk_pixbuf_get_width(photo),
@@ -34,12 +32,20 @@ int command_describe(const Arguments *arguments)
     if (!context || !oasis_context_load(context, arguments->options, &error))
         return fail(error);
 
+    const char *out = arguments_value(arguments, "draw");
+    g_auto(GStrv) drawings = out ? plan_drawings(out, arguments->operands, &error) : NULL;
+    if (error)
+        return fail(error);
+    g_autoptr(GstOasisPainter) painter = drawings ? gst_oasis_painter_new() : NULL;
+
     int status = EXIT_SUCCESS;
     for (int i = 0; i < arguments->n_operands; i++) {
         const char *path = arguments->operands[i];
         g_autoptr(GError) failure = NULL;
-        g_autoptr(OasisRecord) record = describe_photo(context, arguments->options, path, &failure);
-        if (!record) {
+        g_autoptr(GdkPixbuf) photo = gst_oasis_photo_load(path, &failure);
+        g_autoptr(OasisRecord) record =
+            photo ? describe_photo(context, arguments->options, photo, &failure) : NULL;
+        if (!record || (drawings && !save_drawing(painter, photo, record, drawings[i], &failure))) {
             say("%s: %s", path, failure->message);
             status = EXIT_FAILURE;
         }

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     GHashTable *flags; /* name to value; the last of a name counts */
-    char **operands;   /* borrowed */
+    char **operands;   /* borrowed, up to a NULL */
     int n_operands;
     OasisOptions *options;
 } Arguments;

@@ -11,6 +11,9 @@ static const Flag options = {"options", "JSON", "Options as an object; flags ove
 static const Flag source_id = {"source-id", "NAME", "The `source` of each line"};
 static const Flag location = {"location", "FILE", "Also append the lines to this file"};
 static const Flag orientation = {"orientation", "TURN", "auto, identity, 90r, 180, 90l, ..."};
+static const Flag draw_photos = {
+    "draw", "OUT", "Save the photo with its results drawn on it; OUT is a folder for several"};
+static const Flag draw_video = {"draw", "FILE", "Save the video with its results drawn on it"};
 
 typedef struct {
     const char *name;
@@ -26,9 +29,9 @@ static const Command commands[] = {
     {"fetch", "", "Get the models and pack them", command_fetch, 0, 0,
      {FALSE, {&from, &model_dir}}},
     {"describe", "PHOTO...", "Print one JSON record a photo", command_describe, 1, G_MAXINT,
-     {TRUE, {&options, &model_dir, &threads}}},
+     {TRUE, {&options, &model_dir, &threads, &draw_photos}}},
     {"watch", "FILE|URI|CAMERA", "Print one JSON line a frame of video", command_watch, 1, 1,
-     {TRUE, {&options, &model_dir, &threads, &source_id, &location, &orientation}}},
+     {TRUE, {&options, &model_dir, &threads, &source_id, &location, &orientation, &draw_video}}},
     {"info", "", "Show the models, the CPU path and the threads", command_info, 0, 0,
      {FALSE, {&model_dir, &threads}}},
 };

@@ -38,3 +38,17 @@ int fail(const GError *error)
         error->domain == G_OPTION_ERROR || g_error_matches(error, OASIS_ERROR, OASIS_ERROR_OPTIONS);
     return is_usage ? EXIT_USAGE : EXIT_FAILURE;
 }
+
+/* GStreamer's messages are vague. The cause is the last line of their debug text. */
+char *explain_bus_error(GstMessage *message)
+{
+    g_autoptr(GError) vague = NULL;
+    g_autofree char *debug = NULL;
+    gst_message_parse_error(message, &vague, &debug);
+
+    const char *cause = debug ? strrchr(g_strchomp(debug), '\n') : NULL;
+    const char *text = g_error_matches(vague, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN)
+                           ? "no video here that the installed GStreamer plugins can read"
+                           : vague->message;
+    return g_strconcat(text, cause, NULL);
+}

@@ -2,6 +2,7 @@
 #include "elements.h"
 #include "gstoasisbase.h"
 #include "output.h"
+#include "recorder.h"
 
 #include <glib-unix.h>
 
@@ -13,6 +14,7 @@
 #define VIDEO_PIPELINE                                                                             \
     "uridecodebin name=input caps=video/x-raw(ANY) expose-all-streams=false" ANALYSE
 
+#define STOP_MESSAGE "oasis-stop"
 #define RTSP_BUFFER_MS 200 /* rtspsrc would hold every frame back for two seconds */
 
 typedef struct {
@@ -52,7 +54,7 @@ static gboolean set_from_text(GstElement *element, const char *name, const char 
     return TRUE;
 }
 
-/* Every flag of this command is a property of the element. */
+/* Every flag of this command but --draw is a property of the element. */
 static gboolean configure_analyser(const Watch *watch, const Arguments *arguments, GError **error)
 {
     g_autoptr(GstElement) analyser = gst_bin_get_by_name(GST_BIN(watch->pipeline), "analyser");
@@ -62,9 +64,33 @@ static gboolean configure_analyser(const Watch *watch, const Arguments *argument
     gpointer name, text;
     g_hash_table_iter_init(&iterator, arguments->flags);
     while (g_hash_table_iter_next(&iterator, &name, &text))
-        if (!set_from_text(analyser, name, text, error))
+        if (!g_str_equal(name, "draw") && !set_from_text(analyser, name, text, error))
             return FALSE;
     return TRUE;
+}
+
+static GstPadProbeReturn record_frame(GstPad *pad, GstPadProbeInfo *info, gpointer recorder)
+{
+    g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pad);
+    /* A pad that is being stopped has lost its caps. */
+    if (caps && !recorder_add(recorder, GST_PAD_PROBE_INFO_BUFFER(info), caps))
+        gst_element_post_message(
+            GST_PAD_PARENT(pad),
+            gst_message_new_application(NULL, gst_structure_new_empty(STOP_MESSAGE)));
+    return GST_PAD_PROBE_OK;
+}
+
+static Recorder *attach_recorder(const Watch *watch, const char *path, const char *uri,
+                                 GError **error)
+{
+    g_autofree char *input = g_filename_from_uri(uri, NULL, NULL);
+    Recorder *recorder = recorder_new(path, input, error);
+    if (recorder) {
+        g_autoptr(GstElement) analyser = gst_bin_get_by_name(GST_BIN(watch->pipeline), "analyser");
+        gst_pad_add_probe(GST_BASE_TRANSFORM_SRC_PAD(analyser), GST_PAD_PROBE_TYPE_BUFFER,
+                          record_frame, recorder, NULL);
+    }
+    return recorder;
 }
 
 static void on_source_setup(GstElement *decoder, GstElement *source, gpointer unused)
@@ -114,30 +140,19 @@ static GstBusSyncReply print_frame_line(GstBus *bus, GstMessage *message, gpoint
     return GST_BUS_DROP;
 }
 
-/* GStreamer's messages are vague. The cause is the last line of their debug text. */
-static GError *explain(const GError *vague, const char *debug, const char *source)
-{
-    g_autofree char *trimmed = g_strchomp(g_strdup(debug));
-    const char *cause = strrchr(trimmed, '\n');
-    const char *message = g_error_matches(vague, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN)
-                              ? "no video here that the installed GStreamer plugins can read"
-                              : vague->message;
-    return g_error_new(vague->domain, vague->code, "%s: %s%s", source, message, cause ? cause : "");
-}
-
 static void keep_first_error(Watch *watch, GstMessage *message)
 {
     if (watch->error)
         return;
-    g_autofree char *debug = NULL;
-    gst_message_parse_error(message, &watch->error, &debug);
+    gst_message_parse_error(message, &watch->error, NULL);
 
     if (g_error_matches(watch->error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS)) {
         watch->error->domain = OASIS_ERROR;
         watch->error->code = OASIS_ERROR_OPTIONS;
     } else if (!GST_IS_OASIS_BASE(GST_MESSAGE_SRC(message))) {
-        g_autoptr(GError) vague = watch->error;
-        watch->error = explain(vague, debug ? debug : "", watch->source);
+        g_autofree char *explanation = explain_bus_error(message);
+        g_free(watch->error->message);
+        watch->error->message = g_strdup_printf("%s: %s", watch->source, explanation);
     }
 }
 
@@ -149,7 +164,8 @@ static gboolean on_message(GstBus *bus, GstMessage *message, gpointer user_data)
         keep_first_error(watch, message);
     if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_LATENCY)
         gst_bin_recalculate_latency(GST_BIN(watch->pipeline));
-    if (watch->error || GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS)
+    if (watch->error || GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS ||
+        gst_message_has_name(message, STOP_MESSAGE))
         g_main_loop_quit(watch->loop);
     return G_SOURCE_CONTINUE;
 }
@@ -205,7 +221,13 @@ int command_watch(const Arguments *arguments)
     if (!configure_analyser(&watch, arguments, &error))
         return fail(error);
 
+    const char *out = arguments_value(arguments, "draw");
+    g_autoptr(Recorder) recorder = out ? attach_recorder(&watch, out, uri, &error) : NULL;
+    if (error)
+        return fail(error);
+
     play(&watch);
-    error = watch.error;
-    return error ? fail(error) : EXIT_SUCCESS;
+    int status = watch.error ? fail(watch.error) : EXIT_SUCCESS;
+    g_clear_error(&watch.error);
+    return recorder && !recorder_finish(recorder, &error) ? fail(error) : status;
 }

@@ -84,8 +84,8 @@ static void test_colorimetry(void)
         gst_video_colorimetry_from_string(&frame.info.colorimetry, cases[i].colorimetry);
         OasisPicture picture;
         GstVideoFrame mapped;
-        g_assert_true(gst_oasis_picture_map(&picture, &mapped, frame.buffer, &frame.info,
-                                            GST_VIDEO_ORIENTATION_IDENTITY, NULL));
+        g_assert_true(gst_oasis_picture_map(&picture, &mapped, frame.buffer, GST_MAP_READ,
+                                            &frame.info, GST_VIDEO_ORIENTATION_IDENTITY, NULL));
         g_assert_cmpint(picture.matrix, ==, cases[i].matrix);
         g_assert_cmpint(picture.full_range, ==, cases[i].full_range);
         gst_video_frame_unmap(&mapped);

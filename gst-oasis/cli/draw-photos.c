@@ -1,0 +1,97 @@
+#include "draw-photos.h"
+
+#include "draft.h"
+#include "files.h"
+
+typedef struct {
+    const char *extension;
+    const char *type; /* gdk-pixbuf's */
+    const char *option, *value;
+} PictureFormat;
+
+/* The usual quality of 75 smears small coloured labels. */
+static const PictureFormat formats[] = {
+    {".jpg", "jpeg", "quality", "90"},
+    {".jpeg", "jpeg", "quality", "90"},
+    {".png", "png"},
+    {".webp", "webp", "quality", "90"},
+};
+
+static const PictureFormat *format_of(const char *path)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (has_extension(path, formats[i].extension))
+            return &formats[i];
+    return NULL;
+}
+
+static GStrv plan_file(const char *path, char *const *photos, GError **error)
+{
+    if (photos[1])
+        refuse_draw(error, "takes a folder when there are several photos, as in --draw drawn/");
+    else if (!format_of(path))
+        refuse_draw(error, "takes a folder or a .jpg, .png or .webp file, not \"%s\"", path);
+    else
+        return g_strdupv((char *[]){(char *)path, NULL});
+    return NULL;
+}
+
+static GStrv plan_folder(const char *folder, char *const *photos, GError **error)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    g_autoptr(GHashTable) photo_by_path =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    for (; *photos; photos++) {
+        g_autofree char *own_name = g_path_get_basename(*photos);
+        g_autofree char *name = g_strconcat(own_name, format_of(own_name) ? "" : ".jpg", NULL);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        const char *other = g_hash_table_lookup(photo_by_path, path);
+        if (other) {
+            refuse_draw(error, "would save both %s and %s as %s", other, *photos, path);
+            return NULL;
+        }
+        g_hash_table_insert(photo_by_path, g_strdup(path), *photos);
+        g_strv_builder_add(paths, path);
+    }
+    if (g_mkdir_with_parents(folder, 0777) != 0) {
+        gst_oasis_fail_on_file("make the folder", folder, error);
+        return NULL;
+    }
+    return g_strv_builder_end(paths);
+}
+
+GStrv plan_drawings(const char *out, char *const *photos, GError **error)
+{
+    gboolean is_folder = g_str_has_suffix(out, "/") || g_file_test(out, G_FILE_TEST_IS_DIR);
+    g_auto(GStrv) paths = (is_folder ? plan_folder : plan_file)(out, photos, error);
+    return paths && check_inputs_are_spared(photos, paths, error) ? g_steal_pointer(&paths) : NULL;
+}
+
+static gboolean draw(GstOasisPainter *painter, GdkPixbuf *photo, const OasisRecord *record,
+                     GError **error)
+{
+    OasisRect all = {0, 0, gdk_pixbuf_get_width(photo), gdk_pixbuf_get_height(photo)};
+    GstVideoFrame frame = {.data = {gdk_pixbuf_get_pixels(photo)}};
+    gst_video_info_set_format(&frame.info, GST_VIDEO_FORMAT_RGB, all.width, all.height);
+    frame.info.stride[0] = gdk_pixbuf_get_rowstride(photo);
+
+    g_autoptr(GArray) marks = gst_oasis_marks_new();
+    gst_oasis_marks_add_record(marks, record);
+    return gst_oasis_painter_draw(painter, marks, &frame, all, OASIS_ORIENTATION_UPRIGHT, error);
+}
+
+gboolean save_drawing(GstOasisPainter *painter, GdkPixbuf *photo, const OasisRecord *record,
+                      const char *path, GError **error)
+{
+    g_auto(Draft) draft = {0};
+    if (!draft_begin(&draft, path, error) || !draw(painter, photo, record, error))
+        return FALSE;
+
+    const PictureFormat *format = format_of(path);
+    g_autoptr(GError) cause = NULL;
+    if (!gdk_pixbuf_save(photo, draft.temporary, format->type, &cause, format->option,
+                         format->value, NULL))
+        return draft_fail(&draft, cause ? cause->message : "it cannot be encoded", error);
+    return draft_commit(&draft, error);
+}

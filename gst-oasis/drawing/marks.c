@@ -1,0 +1,47 @@
+#include "marks.h"
+
+#include <math.h>
+
+#define SATURATION 0.65
+
+static void clear_mark(gpointer mark)
+{
+    g_free(((GstOasisMark *)mark)->label);
+}
+
+GArray *gst_oasis_marks_new(void)
+{
+    GArray *marks = g_array_new(FALSE, FALSE, sizeof(GstOasisMark));
+    g_array_set_clear_func(marks, clear_mark);
+    return marks;
+}
+
+/* One of red, green and blue, from its distance to the hue in sixths of the colour wheel. */
+static double channel(double hue, double own_hue)
+{
+    return 1 - SATURATION * CLAMP(fabs(remainder(hue - own_hue, 6)) - 1, 0, 1);
+}
+
+static GstOasisColor color_of(const char *name)
+{
+    /* The multiplier parts names that differ only in their last letter, like car and cat. */
+    double hue = 6.0 * (guint32)(g_str_hash(name) * 2654435769U) / G_MAXUINT32;
+    return (GstOasisColor){channel(hue, 0), channel(hue, 2), channel(hue, 4)};
+}
+
+void gst_oasis_marks_add_record(GArray *marks, const OasisRecord *record)
+{
+    guint count;
+    const OasisObject *objects = oasis_record_objects(record, &count);
+    for (guint i = 0; i < count; i++) {
+        const OasisObject *object = &objects[i];
+        GstOasisMark mark = {
+            .box = object->box,
+            .outlines = object->outlines,
+            .n_outlines = object->n_outlines,
+            .label = g_strdup_printf("%s %.0f%%", object->name, 100.0 * object->score),
+            .color = color_of(object->name),
+        };
+        g_array_append_val(marks, mark);
+    }
+}

@@ -1,0 +1,23 @@
+/* What results look like. Each kind of result becomes marks, which are all the painter knows. */
+#pragma once
+
+#include <oasis/oasis.h>
+
+typedef struct {
+    double red, green, blue; /* 0 to 1, and light enough for black letters */
+} GstOasisColor;
+
+typedef struct {
+    OasisBox box;
+    const OasisOutline *outlines; /* borrowed */
+    guint n_outlines;
+    char *label; /* plain UTF-8 */
+    GstOasisColor color;
+    gboolean keep_clear; /* labels avoid the box */
+} GstOasisMark;
+
+/* An array of GstOasisMark that owns the labels. Earlier marks get the better places for theirs. */
+GArray *gst_oasis_marks_new(void);
+
+/* `record` must outlive the marks. */
+void gst_oasis_marks_add_record(GArray *marks, const OasisRecord *record);

@@ -1,0 +1,10 @@
+/* Where a label goes. */
+#pragma once
+
+#include <cairo.h>
+#include <glib.h>
+
+/* Moves `label`, whose size is set, to an edge of `box`. It stays within a picture of this size,
+ * and covers as little as it can of `taken`, an array of cairo_rectangle_t. */
+void gst_oasis_place_label(cairo_rectangle_t *label, cairo_rectangle_t box, double width,
+                           double height, const GArray *taken);
