@@ -61,12 +61,12 @@ def _accuracy(data: Path) -> dict:
 
     from . import accuracy
 
-    run, labels = peers.openvino_int8(), reference.load().config.id2label
+    run = peers.openvino_int8()
 
     def openvino(frame: Image.Image) -> list[reference.Detection]:
         scaled = frame.resize((peers.WIDTH, peers.HEIGHT), Image.Resampling.BILINEAR)
         logits, boxes = run(np.array(scaled))
-        return scores.calibrated(reference.detections(logits, boxes, labels))
+        return scores.calibrated(reference.detections(logits, boxes))
 
     any_shape = {"oasis": accuracy.engine(), "pytorch_f32": accuracy.pytorch()}
     every = any_shape | {"openvino_int8": openvino}

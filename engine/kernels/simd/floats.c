@@ -45,10 +45,8 @@ INLINE int matmul_strips(const Matmul *m, int column, int vectors)
 static void matmul(const Matmul *m)
 {
     int column = matmul_strips(m, 0, TILE_VECTORS);
-    if (TILE_VECTORS * LANES > BLOCK) {
-        column = matmul_strips(m, column, TILE_VECTORS - 1);
-        matmul_strips(m, column, 1);
-    }
+    column = matmul_strips(m, column, TILE_VECTORS - 1);
+    matmul_strips(m, column, 1);
 }
 
 static void transpose(float *out, ptrdiff_t out_step, const float *in, ptrdiff_t in_step, int rows,

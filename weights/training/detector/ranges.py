@@ -38,7 +38,7 @@ def _sources(model: DetrForObjectDetection) -> dict[str, tuple[str, bool]]:
     """For each of the engine's ranges, a module and whether it is that module's input."""
     sources = {"stem": (f"{BACKBONE}.maxpool", False)}
     for stage in range(4):
-        for block in range(len(model.get_submodule(f"{BACKBONE}.layer{stage + 1}"))):
+        for block, _ in model.get_submodule(f"{BACKBONE}.layer{stage + 1}").named_children():
             for step, part in enumerate(("reduce", "spatial", "expand"), 1):
                 module = f"{BACKBONE}.layer{stage + 1}.{block}.act{step}"
                 sources[f"stage.{stage}.{block}.{part}"] = (module, False)
@@ -47,7 +47,7 @@ def _sources(model: DetrForObjectDetection) -> dict[str, tuple[str, bool]]:
     inputs |= {"self.mixed": "self_attn.o_proj", "input": "mlp.fc1", "up": "mlp.fc2"}
     crossing = {"cross.placed": "encoder_attn.q_proj", "cross.mixed": "encoder_attn.o_proj"}
     for stack, parts in (("encoder", inputs), ("decoder", inputs | crossing)):
-        for layer in range(len(model.get_submodule(f"model.{stack}.layers"))):
+        for layer, _ in model.get_submodule(f"model.{stack}.layers").named_children():
             for part, module in parts.items():
                 sources[f"{stack}.{layer}.{part}"] = (
                     f"model.{stack}.layers.{layer}.{module}",

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor, nn
-from transformers import DetrForObjectDetection
+from transformers import DetrConfig, DetrForObjectDetection
 
 REPOSITORY = "facebook/detr-resnet-50"
 REVISION = "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
@@ -27,6 +28,12 @@ class Detection:
 def load() -> DetrForObjectDetection:
     model = DetrForObjectDetection.from_pretrained(REPOSITORY, revision=REVISION)
     return model.eval().requires_grad_(False)
+
+
+@cache
+def labels() -> list[str]:
+    names = DetrConfig.from_pretrained(REPOSITORY, revision=REVISION).id2label or {}
+    return [name for _, name in sorted(names.items())]
 
 
 def working_size(width: int, height: int, size: int = 640) -> tuple[int, int]:
@@ -49,7 +56,7 @@ def prepare(photo: Image.Image, size: int = 640) -> Tensor:
     return normalize(np.asarray(scaled))
 
 
-def detections(logits: np.ndarray, boxes: np.ndarray, labels: dict[int, str]) -> list[Detection]:
+def detections(logits: np.ndarray, boxes: np.ndarray) -> list[Detection]:
     """One picture's outputs, with the model's own scores, best first."""
     exponentials = np.exp(logits.astype(np.float64) - logits.max(1, keepdims=True))
     chances = (exponentials / exponentials.sum(1, keepdims=True))[:, :-1]
@@ -57,20 +64,20 @@ def detections(logits: np.ndarray, boxes: np.ndarray, labels: dict[int, str]) ->
     corners = np.hstack([centres - halves, centres + halves]).clip(0, 1).tolist()
     found = zip(chances.argmax(1).tolist(), chances.max(1).tolist(), corners, strict=True)
     return sorted(
-        (Detection(labels[label], score, tuple(box)) for label, score, box in found),
+        (Detection(labels()[label], score, tuple(box)) for label, score, box in found),
         key=lambda detection: -detection.score,
     )
 
 
-def from_stages(stages: dict[str, np.ndarray], labels: dict[int, str]) -> list[Detection]:
+def from_stages(stages: dict[str, np.ndarray]) -> list[Detection]:
     """The same from the engine's outputs, which are padded and short of the last sigmoid."""
     boxes = 1 / (1 + np.exp(-stages["boxes.0"][0, :, :4]))
-    return detections(stages["logits.0"][0, :, : len(labels) + 1], boxes, labels)
+    return detections(stages["logits.0"][0, :, : len(labels()) + 1], boxes)
 
 
 def detect(model: DetrForObjectDetection, photo: Image.Image) -> list[Detection]:
     output = model(pixel_values=prepare(photo))
-    return detections(output.logits[0].numpy(), output.pred_boxes[0].numpy(), model.config.id2label)
+    return detections(output.logits[0].numpy(), output.pred_boxes[0].numpy())
 
 
 def watch(

@@ -68,7 +68,7 @@ def main() -> None:
 
     # The model has outputs for eleven names that COCO never labels.
     labelled = {category["id"] for category in coco.read_instances(folder)["categories"]}
-    learnt = np.array([label in labelled for label in range(model.config.num_labels)], np.uint8)
+    learnt = np.array([label in labelled for label in range(len(reference.labels()))], np.uint8)
     weights = fit(np.vstack(rows), np.array(hits)).astype(np.float32)
     save_file({"weights": weights, "learnt": learnt}, SCORES)
     print(weights)

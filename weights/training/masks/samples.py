@@ -67,7 +67,9 @@ def _samples_in(path: Path, outlined: list[tuple[Instance, np.ndarray]]) -> Iter
     for instance, edge in outlined:
         points = ((edge - view.to_photo[:, 2]) @ to_view).clip(0, 1)
         box = np.hstack([points.min(0, initial=1), points.max(0, initial=0)])
-        overlaps = [coco.iou(one.box, box) * (one.name == instance.name) for one in view.found]
+        overlaps = [
+            coco.iou(one.box, box.tolist()) * (one.name == instance.name) for one in view.found
+        ]
         if max(overlaps, default=0) >= coco.MATCH_IOU:
             yield Sample(path, view, instance, np.array(view.found[np.argmax(overlaps)].box), True)
         elif min(box[2:] - box[:2]) > LEAST_SIDE:
@@ -75,7 +77,8 @@ def _samples_in(path: Path, outlined: list[tuple[Instance, np.ndarray]]) -> Iter
 
 
 def read_samples(folder: Path, work: Path) -> list[Sample]:
-    instances, samples = _instances(folder, work / "taught.jsonl"), []
+    instances = _instances(folder, work / "taught.jsonl")
+    samples: list[Sample] = []
     for photo in coco.read_photos(folder):
         outlined = [(one, _edge_points(one)) for one in instances[photo.id]]
         for index in range(views.VIEWS[folder.name]):

@@ -8,13 +8,14 @@ Writes model-labelled instances to WORK_FOLDER/taught.jsonl, a line a photo, and
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
 from pycocotools import mask as rle
 from torch.nn import functional
-from transformers import DetrConfig, SamConfig, SamModel
+from transformers import SamConfig, SamModel
 
 from ..detector import coco, reference, scores
 from ..detector.reference import Detection
@@ -29,7 +30,7 @@ LEAST_BOX_AGREEMENT = 0.7  # an outline that does not fill its box is of somethi
 
 def load_teacher() -> SamModel:
     weights = SamModel.from_pretrained(TEACHER).state_dict()
-    config = SamConfig.from_pretrained(TEACHER)
+    config: Any = SamConfig.from_pretrained(TEACHER)
     config.vision_config.image_size = config.prompt_encoder_config.image_size = SIDE
     config.prompt_encoder_config.image_embedding_size = SIDE // config.vision_config.patch_size
     model = SamModel(config)
@@ -69,13 +70,12 @@ def main() -> None:
     path = arguments.work / "taught.jsonl"
     path.touch()
     done = {json.loads(line)["photo"] for line in path.read_text().splitlines()}
-    labels = DetrConfig.from_pretrained(reference.REPOSITORY, revision=reference.REVISION).id2label
     model = load_teacher()
 
     with engine_stages() as stages, path.open("a") as file:
         for photo in (one for one in coco.read_photos(arguments.photos) if one.id not in done):
             image = Image.open(photo.path).convert("RGB")
-            found = scores.calibrated(reference.from_stages(stages(np.array(image), 640), labels))
+            found = scores.calibrated(reference.from_stages(stages(np.array(image), 640)))
             found = [one for one in found if one.score >= LEAST_SCORE]
             labelled = coco.match(found, photo.truths)
             found = [one for one, has_label in zip(found, labelled, strict=True) if not has_label]

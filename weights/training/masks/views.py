@@ -15,7 +15,6 @@ import cv2
 import numpy as np
 from PIL import Image, ImageEnhance
 from safetensors.numpy import load_file, save_file
-from transformers import DetrConfig
 
 from ..detector import coco, ranges, reference, scores
 from ..detector.reference import Detection
@@ -99,7 +98,7 @@ def _vary(photo: Image.Image, index: int, seed: int) -> tuple[np.ndarray, np.nda
     return (
         pixels,
         np.column_stack([linear * size, shift]) / size[:, None],
-        generator.integers(448, 737),
+        int(generator.integers(448, 737)),
     )
 
 
@@ -113,7 +112,6 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     arguments = parser.parse_args()
     (arguments.work / "views").mkdir(parents=True, exist_ok=True)
-    labels = DetrConfig.from_pretrained(reference.REPOSITORY, revision=reference.REVISION).id2label
     fitted, steps = arguments.work / "projections.safetensors", _steps()
     jobs = [
         (photo, index)
@@ -134,7 +132,7 @@ def main() -> None:
             maps = [results["input.0"]]
             for source, features in enumerate(_features(results, steps)):
                 maps.append(_project(features, projections, f"project.{source}"))
-            found = scores.calibrated(reference.from_stages(results, labels))
+            found = scores.calibrated(reference.from_stages(results))
             found = [one for one in found if one.score >= LEAST_SCORE]
             path = view_path(arguments.work, photo, index)
             path.with_suffix(".maps").write_bytes(b"".join(one.tobytes() for one in maps))
