@@ -14,6 +14,7 @@
     "filesink name=file async=false"
 #define H264 "x264enc speed-preset=veryfast pass=qual quantizer=21 vbv-buf-capacity=0 ! "
 
+#define H264_MIN_SIDE 16
 #define USUAL_DURATION (GST_SECOND / 25)
 
 static const struct {
@@ -84,11 +85,16 @@ Recorder *recorder_new(const char *path, char *input, GError **error)
     return g_steal_pointer(&recorder);
 }
 
-/* Muxers take one size, H.264 an even one, and not every player turns or unsquashes. */
+static int encodable(double side)
+{
+    return GST_ROUND_UP_2((int)round(fmax(side, H264_MIN_SIDE)));
+}
+
+/* Muxers take one size, and not every player turns or unsquashes. */
 static void fix_shape(const Recorder *recorder, const GstOasisResultMeta *result)
 {
-    int height = GST_ROUND_UP_2(recorder->first.height);
-    int width = GST_ROUND_UP_2((int)fmax(1, round(recorder->first.height * result->aspect)));
+    int height = encodable(recorder->first.height);
+    int width = encodable(recorder->first.height * result->aspect);
     gboolean swaps = gst_oasis_orientation_swaps_axes(result->orientation);
     g_autoptr(GstCaps) caps = gst_caps_new_simple(
         "video/x-raw", "width", G_TYPE_INT, swaps ? height : width, "height", G_TYPE_INT,

@@ -176,13 +176,33 @@ static gboolean on_interrupt(gpointer loop)
     return G_SOURCE_CONTINUE;
 }
 
+static gint64 stop_began;
+
+static void kill_if_late(int number)
+{
+    if (g_get_monotonic_time() - stop_began > G_USEC_PER_SEC) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+}
+
+/* A second Ctrl-C kills, should a blocked reader or camera hold up the stop. Not at once: `timeout`
+ * sends every signal twice, which would cut off the video of --draw. */
+static void kill_on_a_later_signal(void)
+{
+    stop_began = g_get_monotonic_time();
+    struct sigaction action = {.sa_handler = kill_if_late, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
 static void play(Watch *watch)
 {
     g_autoptr(GstBus) bus = gst_element_get_bus(watch->pipeline);
     gst_bus_set_sync_handler(bus, print_frame_line, NULL, NULL);
     gst_bus_add_watch(bus, on_message, watch);
-    guint interrupt = g_unix_signal_add(SIGINT, on_interrupt, watch->loop);
-    guint terminate = g_unix_signal_add(SIGTERM, on_interrupt, watch->loop);
+    g_unix_signal_add(SIGINT, on_interrupt, watch->loop);
+    g_unix_signal_add(SIGTERM, on_interrupt, watch->loop);
 
     /* A live source does not wait, so the frames that come during an analysis give way to the
      * newest. A failure to start is on the bus. */
@@ -195,9 +215,7 @@ static void play(Watch *watch)
         gst_element_set_state(watch->pipeline, GST_STATE_PLAYING);
     g_main_loop_run(watch->loop);
 
-    /* From here a second Ctrl-C kills, should a blocked reader or camera hold up the stop. */
-    g_source_remove(interrupt);
-    g_source_remove(terminate);
+    kill_on_a_later_signal();
     gst_element_set_state(watch->pipeline, GST_STATE_NULL);
     gst_bus_remove_watch(bus);
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define SATURATION 0.65
+#define SATURATION 0.58
 
 static void clear_mark(gpointer mark)
 {

@@ -68,8 +68,7 @@ void gst_oasis_painter_free(GstOasisPainter *painter)
 static Canvas canvas_on(cairo_t *cairo, OasisRect area, double pixel_aspect,
                         OasisOrientation orientation)
 {
-    /* The finer axis is the one that is reduced, so that the smallest letters keep their pixels. */
-    double width = area.width * fmin(pixel_aspect, 1), height = area.height / fmax(pixel_aspect, 1);
+    double width = area.width * sqrt(pixel_aspect), height = area.height / sqrt(pixel_aspect);
     gboolean swaps_axes = gst_oasis_orientation_swaps_axes(orientation);
     Canvas canvas = {
         .cairo = cairo,
@@ -183,7 +182,6 @@ static void draw_marks(const Canvas *canvas, PangoLayout *layout, const GArray *
     g_autoptr(PangoFontDescription) font = pango_font_description_from_string(FONT);
     pango_font_description_set_absolute_size(font, canvas->font_size * PANGO_SCALE);
     pango_layout_set_font_description(layout, font);
-    pango_cairo_update_layout(canvas->cairo, layout);
     for (guint i = 0; i < marks->len; i++)
         draw_label(canvas, layout, &g_array_index(marks, GstOasisMark, i), taken);
 }

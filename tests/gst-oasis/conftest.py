@@ -2,6 +2,7 @@
 
 import json
 import os
+import struct
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -110,3 +111,21 @@ def camera(system_python, samples) -> Iterator[str]:
         port = server.stdout.readline().strip()
         assert port, server.stderr.read()
         yield f"127.0.0.1:{port}/stream"
+
+
+@pytest.fixture(scope="session")
+def portrait_clip(launch, samples, tmp_path_factory) -> Path:
+    """Three frames of the cat, stored on its side with a tag, as a phone does."""
+    path = tmp_path_factory.mktemp("clip") / "portrait.mov"
+    pipeline = (
+        f"filesrc location={samples.cat} ! pngdec ! videoflip video-direction=90l ! "
+        "imagefreeze num-buffers=3 ! videoconvert ! video/x-raw,format=I420 ! jpegenc ! "
+        f"qtmux ! filesink location={path}"
+    )
+    launch(*pipeline.split())
+
+    # qtmux does not write a turn, which is the matrix in the track's header.
+    movie = bytearray(path.read_bytes())
+    struct.pack_into(">5i", movie, movie.rindex(b"tkhd") + 44, 0, 1 << 16, 0, -1 << 16, 0)
+    path.write_bytes(movie)
+    return path

@@ -17,7 +17,10 @@ leak_env = {
     meson.current_source_dir() / 'leaks.supp'),
 }
 
-foreach name : ['frame-lines', 'geometry', 'lifecycle', 'metadata', 'pixel-formats', 'properties']
+foreach name : [
+  'frame-lines', 'geometry', 'lifecycle', 'metadata', 'overlay', 'painter', 'pixel-formats',
+  'properties',
+]
   test(name,
     executable('test-' + name, name + '.c', link_with: support, dependencies: support_deps),
     suite: 'gst-oasis',

@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import signal
-from pathlib import Path
 
 import pytest
 from PIL import ExifTags, Image
@@ -21,19 +20,6 @@ def watch(request, cli, describe_sh):
     if request.param == "describe.sh":
         return describe_sh, lambda setting: setting
     return cli.with_arguments("watch"), lambda setting: f"--{setting}"
-
-
-@pytest.fixture(scope="module")
-def portrait_clip(launch, samples, tmp_path_factory) -> Path:
-    """Three frames of the cat, stored on its side with a tag, as a phone does."""
-    path = tmp_path_factory.mktemp("clip") / "portrait.mov"
-    pipeline = (
-        f"filesrc location={samples.cat} ! pngdec ! videoflip video-direction=90l ! "
-        "imagefreeze num-buffers=3 ! videoconvert ! video/x-raw,format=I420 ! jpegenc ! "
-        f"taginject tags=image-orientation=rotate-90 ! qtmux ! filesink location={path}"
-    )
-    launch(*pipeline.split())
-    return path
 
 
 def test_one_line_a_frame_the_same_each_run(cli, describe_sh, samples):
