@@ -11,7 +11,7 @@ struct OasisContext {
     Kernels kernels;
     Executor *executor;
     OasisOptions *defaults;
-    Detector *detector; /* only jobs touch the models */
+    ObjectModels object_models; /* only jobs touch the models */
 };
 
 typedef struct {
@@ -61,7 +61,7 @@ static void context_clear(gpointer data)
 {
     OasisContext *context = data;
     executor_free(context->executor);
-    g_clear_pointer(&context->detector, detector_free);
+    objects_unload(&context->object_models);
     oasis_options_free(context->defaults);
     g_free((char *)context->info.model_dir);
 }
@@ -82,20 +82,14 @@ static char *model_path(const OasisContext *context, const OasisModelSource *sou
     return g_strdup_printf("%s/%s.oasis", context->info.model_dir, source->name);
 }
 
-static Detector *read_detector(const OasisContext *context, Team *team, GError **error)
-{
-    g_autofree char *path = model_path(context, &detector_source);
-    return detector_load(&(Compute){team, &context->kernels}, path, error);
-}
-
 static gboolean load_job(Team *team, gpointer data, GError **error)
 {
     const Job *job = data;
     OasisContext *context = job->context;
     if (job->options->sections & SECTION_OBJECTS) {
-        if (!context->detector)
-            context->detector = read_detector(context, team, error);
-        if (!context->detector || !objects_check_options(context->detector, job->options, error))
+        g_autofree char *path = model_path(context, &detector_source);
+        if (!objects_load(&context->object_models, &(Compute){team, &context->kernels}, path,
+                          job->options, error))
             return FALSE;
     }
     return TRUE;
@@ -115,9 +109,8 @@ static gboolean describe_job(Team *team, gpointer data, GError **error)
     if (!load_job(team, data, error))
         return FALSE;
     if (job->options->sections & SECTION_OBJECTS) {
-        job->record->objects =
-            objects_find(job->context->detector, &compute, job->picture, job->options, error);
-        if (!job->record->objects)
+        if (!objects_find(&job->context->object_models, &compute, job->picture, job->options,
+                          job->record, error))
             return FALSE;
     }
     return TRUE;
@@ -155,9 +148,11 @@ gboolean oasis_model_pack(OasisContext *context, const OasisModelSource *source,
     return detector_pack(folder, path, error);
 }
 
-static gboolean check_job(Team *team, gpointer context, GError **error)
+static gboolean check_job(Team *team, gpointer data, GError **error)
 {
-    g_autoptr(Detector) detector = read_detector(context, team, error);
+    const OasisContext *context = data;
+    g_autofree char *path = model_path(context, &detector_source);
+    g_autoptr(Detector) detector = detector_load(&(Compute){team, &context->kernels}, path, error);
     return detector != NULL;
 }
 

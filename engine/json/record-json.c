@@ -2,10 +2,9 @@
  * integers are formatted, so the locale has no say. */
 #include "json/record-json.h"
 
-#include <json-glib/json-glib.h>
-#include <math.h>
+#include "json/mask-json.h"
 
-#define SCALE 1000
+#include <json-glib/json-glib.h>
 
 static void write_string(GString *json, const char *key, const char *value)
 {
@@ -14,24 +13,17 @@ static void write_string(GString *json, const char *key, const char *value)
     g_string_append_printf(json, "\"%s\":%s", key, quoted);
 }
 
-static int scaled(float share, int least, int most)
-{
-    long value = lrintf(share * SCALE);
-    return (int)CLAMP(value, least, most);
-}
-
 static void write_box_and_score(GString *json, OasisBox box, float score, guint fields)
 {
     if (fields & FIELD_BBOX) {
-        int left = scaled(box.left, 0, SCALE - 1), top = scaled(box.top, 0, SCALE - 1);
-        g_string_append_printf(json, ",\"bbox\":[%d,%d,%d,%d]", left, top,
-                               scaled(box.right, left + 1, SCALE),
-                               scaled(box.bottom, top + 1, SCALE));
+        UnitBox units = box_to_units(box);
+        g_string_append_printf(json, ",\"bbox\":[%d,%d,%d,%d]", units.left, units.top, units.right,
+                               units.bottom);
     }
     if (fields & FIELD_SCORE) {
-        int thousandths = scaled(score, 0, SCALE);
-        g_string_append_printf(json, ",\"score\":%d.%03d", thousandths / SCALE,
-                               thousandths % SCALE);
+        int thousandths = to_units(score, 0, UNITS);
+        g_string_append_printf(json, ",\"score\":%d.%03d", thousandths / UNITS,
+                               thousandths % UNITS);
     }
 }
 
@@ -42,8 +34,24 @@ static void separate(GString *json)
         g_string_append_c(json, ',');
 }
 
-static void write_objects(GString *json, const GArray *objects, guint fields)
+static void write_description(GString *json, const OasisObject *object)
 {
+    const char *const entries[][2] = {
+        {"color", object->color}, {"size", object->size}, {"shape", object->shape}};
+    g_string_append(json, ",\"description\":{");
+    for (gsize i = 0; i < G_N_ELEMENTS(entries); i++) {
+        if (entries[i][1]) {
+            separate(json);
+            write_string(json, entries[i][0], entries[i][1]);
+        }
+    }
+    g_string_append_c(json, '}');
+}
+
+static void write_objects(GString *json, const OasisRecord *record, const OasisOptions *options)
+{
+    const GArray *objects = record->objects;
+    guint fields = options_fields(options);
     separate(json);
     g_string_append(json, "\"objects\":[");
     for (guint i = 0; i < objects->len; i++) {
@@ -52,8 +60,18 @@ static void write_objects(GString *json, const GArray *objects, guint fields)
         g_string_append_printf(json, "{\"id\":%d,", object->id);
         write_string(json, "name", object->name);
         write_box_and_score(json, object->box, object->score, fields);
+        if (fields & FIELD_POINT) {
+            Vertex point = g_array_index(record->masks, ObjectMask, i).point;
+            g_string_append_printf(json, ",\"point\":[%d,%d]", point.x, point.y);
+        }
+        if (fields & FIELD_MASK) {
+            g_string_append(json, ",\"mask\":");
+            mask_to_json(json, &g_array_index(record->masks, ObjectMask, i), options->mask_format);
+        }
         if (fields & FIELD_POSITION)
             g_string_append_printf(json, ",\"position\":\"%s\"", object->position);
+        if (fields & FIELD_DESCRIPTION)
+            write_description(json, object);
         g_string_append_c(json, '}');
     }
     g_string_append_c(json, ']');
@@ -63,7 +81,7 @@ char *record_to_json(const OasisRecord *record, const OasisOptions *options)
 {
     GString *json = g_string_new("{");
     if (record->objects)
-        write_objects(json, record->objects, options->fields);
+        write_objects(json, record, options);
     g_string_append_c(json, '}');
     return g_string_free(json, FALSE);
 }

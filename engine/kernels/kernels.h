@@ -57,6 +57,12 @@ typedef struct {
     const float *weights;
 } Taps;
 
+/* A place between two samples, which are given as offsets in bytes. */
+typedef struct {
+    ptrdiff_t before, after;
+    float fraction; /* of the way to `after` */
+} Between;
+
 typedef struct {
     /* A panel is the largest power of two, up to this, that divides the channels. Those come in
      * blocks. */
@@ -92,6 +98,10 @@ typedef struct {
 
     /* The same across blocks: out[x][BLOCK] = sum over taps[x] t of in[t * step][BLOCK]. */
     void (*blend_blocks)(float *out, const float *in, int step, const Taps *taps, int count);
+
+    /* A row of `count` bilinear samples, of any number of channels. */
+    void (*sample_row)(guint8 *out, ptrdiff_t out_step, const guint8 *in, const Between *row,
+                       const Between *columns, int count, int channels);
 
     /* Three planes to R, G, B and a zero byte, through an affine map. `length` in blocks. */
     void (*pack_colours)(guint32 *out, const float *const planes[3], const float matrix[3][4],

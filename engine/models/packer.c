@@ -2,7 +2,6 @@
 
 #include "kernels/kernels.h"
 #include "models/names.h"
-#include "ops/quantizer.h"
 #include "runtime/arena.h"
 #include "runtime/error.h"
 
@@ -24,8 +23,7 @@ void packer_write(Packer *packer, const char *name, const char *suffix, Shape sh
         model_writer_add(packer->writer, NAME("%s.%s", name, suffix), shape, values);
 }
 
-/* Returns the memory that `range` points into. `channels` may be 0 for any. */
-static float *read_range(Packer *packer, const char *name, int channels, Range *range)
+float *packer_read_range(Packer *packer, const char *name, int channels, Range *range)
 {
     Shape shape = SHAPE(ARRAY_F32, 3, channels);
     float *values =
@@ -59,40 +57,48 @@ static void fold_bias(Packer *packer, const LayerSource *source, float *weights,
     }
 }
 
-void pack_dense(Packer *packer, const char *name, const LayerSource *sources, int n_sources,
-                const char *output_range)
+QuantizedLayer packer_quantize(Packer *packer, const LayerSource *sources, int n_sources,
+                               const char *output_range)
 {
     g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func(g_free);
     g_autofree float *bias = NULL;
     FloatWindow windows[2];
     int outputs = 0;
     for (int i = 0; i < n_sources; i++) {
-        if (packer->error)
-            return;
-        int rank = safetensors_rank(packer->source, NAME("%s.weight", sources[i].layer));
-        Shape shape = {ARRAY_F32, rank == 4 ? 4 : 2, {outputs}};
-        float *weights = packer_read(packer, sources[i].layer, "weight", &shape);
+        const LayerSource *source = &sources[i];
+        int rank = safetensors_rank(packer->source, NAME("%s.weight", source->layer));
+        Shape shape = {
+            ARRAY_F32, rank == 4 ? 4 : 2, {outputs, source->input ? source->input->channels : 0}};
+        float *weights = packer_read(packer, source->layer, "weight", &shape);
         if (!weights)
-            return;
+            return (QuantizedLayer){0};
         g_ptr_array_add(held, weights);
         outputs = shape.dims[0];
         bias = bias ? bias : g_new0(float, outputs);
-        fold_bias(packer, &sources[i], weights, &shape, bias);
+        fold_bias(packer, source, weights, &shape, bias);
         windows[i] = (FloatWindow){weights, MAX(shape.dims[2], 1), MAX(shape.dims[3], 1)};
-        g_ptr_array_add(
-            held, read_range(packer, sources[i].input_range, shape.dims[1], &windows[i].input));
+        if (source->input)
+            windows[i].input = *source->input;
+        else
+            g_ptr_array_add(held, packer_read_range(packer, source->input_range, shape.dims[1],
+                                                    &windows[i].input));
     }
     Range output;
     if (output_range)
-        g_ptr_array_add(held, read_range(packer, output_range, outputs, &output));
+        g_ptr_array_add(held, packer_read_range(packer, output_range, outputs, &output));
     if (packer->error)
-        return;
+        return (QuantizedLayer){0};
+    return quantize_layer(windows, n_sources, bias, outputs, output_range ? &output : NULL);
+}
 
-    g_auto(QuantizedLayer) layer =
-        quantize_layer(windows, n_sources, bias, outputs, output_range ? &output : NULL);
-    packer_write(packer, name, "weights", SHAPE(ARRAY_I8, outputs, layer.depth), layer.weights);
-    packer_write(packer, name, "bias", SHAPE(ARRAY_I32, outputs), layer.bias);
-    packer_write(packer, name, "scale", SHAPE(ARRAY_F32, outputs), layer.scale);
+void pack_dense(Packer *packer, const char *name, const LayerSource *sources, int n_sources,
+                const char *output_range)
+{
+    g_auto(QuantizedLayer) layer = packer_quantize(packer, sources, n_sources, output_range);
+    packer_write(packer, name, "weights", SHAPE(ARRAY_I8, layer.outputs, layer.depth),
+                 layer.weights);
+    packer_write(packer, name, "bias", SHAPE(ARRAY_I32, layer.outputs), layer.bias);
+    packer_write(packer, name, "scale", SHAPE(ARRAY_F32, layer.outputs), layer.scale);
 }
 
 void pack_float_dense(Packer *packer, const char *name, const char *layer)
@@ -124,10 +130,10 @@ void pack_norm(Packer *packer, const char *name, const char *layer)
     packer_write(packer, name, "bias", shape, bias);
 }
 
-void pack_byte_scale(Packer *packer, const char *name)
+void pack_byte_scale_as(Packer *packer, const char *name, const char *range_name)
 {
     Range range;
-    g_autofree float *held = read_range(packer, name, 0, &range);
+    g_autofree float *held = packer_read_range(packer, range_name, 0, &range);
     if (!held)
         return;
     g_autofree float *scale = g_new(float, range.channels);

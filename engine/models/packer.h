@@ -3,6 +3,7 @@
  * After the first failure calls do nothing, so a model's recipe needs one check, at its end. */
 #pragma once
 
+#include "ops/quantizer.h"
 #include "store/model-writer.h"
 #include "store/safetensors.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     const char *layer;      /* has .weight, and .bias unless it has a batch norm */
     const char *batch_norm; /* or NULL */
     const char *input_range;
+    const Range *input; /* used instead, if given */
 } LayerSource;
 
 /* NAME.SUFFIX of the source, for g_free(); NULL on failure. As safetensors_read(). */
@@ -25,12 +27,22 @@ float *packer_read(Packer *packer, const char *name, const char *suffix, Shape *
 void packer_write(Packer *packer, const char *name, const char *suffix, Shape shape,
                   gconstpointer values);
 
+/* Returns the memory that `range` points into, for g_free(). `channels` may be 0 for any. */
+float *packer_read_range(Packer *packer, const char *name, int channels, Range *range);
+
 /* One layer, or the sum of two. `output_range` is NULL for a layer that gives floats. */
+QuantizedLayer packer_quantize(Packer *packer, const LayerSource *sources, int n_sources,
+                               const char *output_range);
 void pack_dense(Packer *packer, const char *name, const LayerSource *sources, int n_sources,
                 const char *output_range);
 
 void pack_float_dense(Packer *packer, const char *name, const char *layer);
 void pack_norm(Packer *packer, const char *name, const char *layer);
 
-/* The way from floats to the bytes of the range `name`. */
-void pack_byte_scale(Packer *packer, const char *name);
+/* The way from floats to the bytes of a range. */
+void pack_byte_scale_as(Packer *packer, const char *name, const char *range_name);
+
+static inline void pack_byte_scale(Packer *packer, const char *name)
+{
+    pack_byte_scale_as(packer, name, name);
+}

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <math.h>
 #include <oasis/oasis.h>
 
 static inline float box_area(OasisBox box)
@@ -21,4 +22,25 @@ static inline OasisBox box_within(OasisBox region, OasisBox box)
     float width = region.right - region.left, height = region.bottom - region.top;
     return (OasisBox){region.left + box.left * width, region.top + box.top * height,
                       region.left + box.right * width, region.top + box.bottom * height};
+}
+
+/* Records give places as whole numbers from 0 to this, on each axis. */
+#define UNITS 1000
+
+typedef struct {
+    int left, top, right, bottom;
+} UnitBox;
+
+static inline int to_units(float share, int least, int most)
+{
+    long value = lrintf(share * UNITS);
+    return (int)CLAMP(value, least, most);
+}
+
+/* It has an area. */
+static inline UnitBox box_to_units(OasisBox box)
+{
+    int left = to_units(box.left, 0, UNITS - 1), top = to_units(box.top, 0, UNITS - 1);
+    return (UnitBox){left, top, to_units(box.right, left + 1, UNITS),
+                     to_units(box.bottom, top + 1, UNITS)};
 }

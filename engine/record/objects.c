@@ -1,19 +1,30 @@
 #include "record/objects.h"
 
-#include "ops/box.h"
+#include "record/masks/masks.h"
 
 #include <math.h>
 
 #define FOREGROUND_AREA 0.4f
 #define FOREGROUND_BOTTOM 0.9f
 
-gboolean objects_check_options(const Detector *detector, const OasisOptions *options,
-                               GError **error)
+gboolean objects_load(ObjectModels *models, const Compute *compute, const char *detector_path,
+                      const OasisOptions *options, GError **error)
 {
+    if (!models->detector && !(models->detector = detector_load(compute, detector_path, error)))
+        return FALSE;
     for (GStrv name = options->classes; name && *name; name++)
-        if (!options_check_word(*name, detector_names(detector), "class", error))
+        if (!options_check_word(*name, detector_names(models->detector), "class", error))
             return FALSE;
-    return TRUE;
+    if (models->mask_head || !(options_fields(options) & FIELDS_FROM_MASKS))
+        return TRUE;
+    models->mask_head = mask_head_new(compute, models->detector, error);
+    return models->mask_head != NULL;
+}
+
+void objects_unload(ObjectModels *models)
+{
+    g_clear_pointer(&models->mask_head, mask_head_free);
+    g_clear_pointer(&models->detector, detector_free);
 }
 
 /* A box alone does not show that a thing is far away, so this never says "background". */
@@ -41,8 +52,9 @@ static gboolean is_suppressed(const OasisObject *object, const GArray *better,
     return FALSE;
 }
 
-GArray *objects_select(const GArray *detections, const OasisPicture *picture, OasisBox region,
-                       const OasisOptions *options)
+/* Leaves in `detections`, which were made within `region`, only those that became objects. */
+static GArray *select_objects(GArray *detections, const OasisPicture *picture, OasisBox region,
+                              const OasisOptions *options)
 {
     GArray *objects = g_array_new(FALSE, FALSE, sizeof(OasisObject));
     for (guint i = 0; i < detections->len && (int)objects->len < options->max_objects; i++) {
@@ -54,17 +66,35 @@ GArray *objects_select(const GArray *detections, const OasisPicture *picture, Oa
                               position(picture_box_to_upright(picture, box))};
         gboolean wanted = !options->classes ||
                           g_strv_contains((const char *const *)options->classes, object.name);
-        if (score >= options->conf && wanted && !is_suppressed(&object, objects, options))
+        if (score >= options->conf && wanted && !is_suppressed(&object, objects, options)) {
+            g_array_index(detections, Detection, objects->len) = *detection;
             g_array_append_val(objects, object);
+        }
     }
+    g_array_set_size(detections, objects->len);
     return objects;
 }
 
-GArray *objects_find(Detector *detector, const Compute *compute, const OasisPicture *picture,
-                     const OasisOptions *options, GError **error)
+gboolean objects_find(const ObjectModels *models, const Compute *compute,
+                      const OasisPicture *picture, const OasisOptions *options, OasisRecord *record,
+                      GError **error)
 {
-    OasisBox region = options->roi;
-    OasisPicture cut = picture_cut(picture, &region);
-    g_autoptr(GArray) detections = detector_run(detector, compute, &cut, options->size, error);
-    return detections ? objects_select(detections, picture, region, options) : NULL;
+    OasisBox seen = options->roi;
+    OasisPicture cut = picture_cut(picture, &seen);
+    g_autoptr(GArray) detections =
+        detector_run(models->detector, compute, &cut, options->size, error);
+    if (!detections)
+        return FALSE;
+    record->objects = select_objects(detections, picture, seen, options);
+    if (!detections->len || !(options_fields(options) & FIELDS_FROM_MASKS))
+        return TRUE;
+
+    const DetectorFeatures *features = detector_features(models->detector);
+    g_autofree MaskLogits *logits = g_new(MaskLogits, detections->len);
+    if (!mask_head_run(models->mask_head, compute, features, (Detection *)detections->data,
+                       detections->len, logits, error))
+        return FALSE;
+    record->masks = masks_make(compute->team, &(MaskSource){picture, seen, &features->picture},
+                               logits, record->objects, options, error);
+    return record->masks != NULL;
 }

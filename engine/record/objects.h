@@ -1,16 +1,22 @@
 /* The `objects` section. */
 #pragma once
 
-#include "models/detector/detector.h"
+#include "models/masks/mask-head.h"
 #include "record/options.h"
+#include "record/record.h"
 
-gboolean objects_check_options(const Detector *detector, const OasisOptions *options,
-                               GError **error);
+/* Starts zeroed. Each is loaded when it is first needed. */
+typedef struct {
+    Detector *detector;
+    MaskHead *mask_head;
+} ObjectModels;
 
-/* An array of OasisObject, best first. */
-GArray *objects_find(Detector *detector, const Compute *compute, const OasisPicture *picture,
-                     const OasisOptions *options, GError **error);
+/* Loads what `options` need, and checks them against it. */
+gboolean objects_load(ObjectModels *models, const Compute *compute, const char *detector_path,
+                      const OasisOptions *options, GError **error);
+void objects_unload(ObjectModels *models);
 
-/* What the options keep of `detections`, which were made within `region` of `picture`. */
-GArray *objects_select(const GArray *detections, const OasisPicture *picture, OasisBox region,
-                       const OasisOptions *options);
+/* Sets the record's objects, best first, and their masks. */
+gboolean objects_find(const ObjectModels *models, const Compute *compute,
+                      const OasisPicture *picture, const OasisOptions *options, OasisRecord *record,
+                      GError **error);

@@ -17,13 +17,14 @@ typedef struct {
 static const Vocabulary sections = {
     "section", WORDS("objects"),
     WORDS("scene", "regions", "text", "relations", "events", "reasoning")};
-static const Vocabulary fields = {"field", WORDS("bbox", "score", "position"),
-                                  WORDS("mask", "point", "description", "count")};
+static const Vocabulary fields = {
+    "field", WORDS("bbox", "score", "position", "mask", "point", "description"), WORDS("count")};
+static const Vocabulary mask_formats = {
+    "mask format", WORDS("largest", "polygons", "merged", "bitmap"), (const char *const[]){NULL}};
 static const Vocabulary languages = {"language", WORDS("en"),
                                      WORDS("de", "fr", "es", "it", "nl", "pl")};
 static const char *const *const unavailable_options =
-    WORDS("keywords", "keyword_bias", "text_conf", "max_text_lines", "max_tokens", "mask_format",
-          "mask_threshold", "mask_tolerance");
+    WORDS("keywords", "keyword_bias", "text_conf", "max_text_lines", "max_tokens");
 
 typedef struct Option Option;
 
@@ -114,9 +115,17 @@ static gboolean set_box(const Option *option, gpointer member, GStrv items, GErr
 
 static const Option table[] = {
     OPTION(sections, LIST, NULL, 0, 0, "What to compute: objects", &sections, set_bits),
-    OPTION(fields, LIST, NULL, 0, 0, "What each entry holds: bbox, score, position", &fields,
-           set_bits),
-    OPTION(masks, BOOLEAN, "true", 0, 0, "False leaves masks out; this version has none", NULL),
+    OPTION(fields, LIST, NULL, 0, 0,
+           "What each entry holds: bbox, score, position, mask, description and, not by default, "
+           "point",
+           &fields, set_bits),
+    OPTION(masks, BOOLEAN, "true", 0, 0, "False leaves masks out, and saves their time", NULL),
+    OPTION(mask_format, STRING, "largest", 0, 0,
+           "How a mask is written: largest, polygons, merged or bitmap", &mask_formats),
+    OPTION(mask_threshold, NUMBER, "0.5", 0, 1, "The chance from which a pixel is part of a mask",
+           NULL),
+    OPTION(mask_tolerance, NUMBER, "1.5", 0, 1000,
+           "How far an outline may stray from its mask, in source pixels", NULL),
     OPTION(reasoning, BOOLEAN, "true", 0, 0, "False leaves reasoning out; this version has none",
            NULL),
     OPTION(language, STRING, "en", 0, 0, "The language of names: en", &languages),
@@ -215,6 +224,13 @@ gboolean oasis_options_set(OasisOptions *options, const char *name, const char *
     }
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
     return set_scalar(option, G_STRUCT_MEMBER_P(options, option->offset), trimmed, error);
+}
+
+guint options_fields(const OasisOptions *options)
+{
+    if (options->fields == G_MAXUINT)
+        return ~(guint)(options->masks ? FIELD_POINT : FIELDS_FROM_MASKS);
+    return options->fields & ~(guint)(options->masks ? 0 : FIELD_MASK);
 }
 
 OasisOptions *options_new_default(void)

@@ -11,12 +11,25 @@ typedef enum {
 typedef enum {
     FIELD_BBOX = 1 << 0,
     FIELD_SCORE = 1 << 1,
-    FIELD_POSITION = 1 << 2
+    FIELD_POSITION = 1 << 2,
+    FIELD_MASK = 1 << 3,
+    FIELD_POINT = 1 << 4,
+    FIELD_DESCRIPTION = 1 << 5,
 } Field;
+#define FIELDS_FROM_MASKS (FIELD_MASK | FIELD_POINT | FIELD_DESCRIPTION)
+
+typedef enum {
+    MASK_LARGEST,
+    MASK_POLYGONS,
+    MASK_MERGED,
+    MASK_BITMAP
+} MaskFormat;
 
 struct OasisOptions {
     guint sections, fields, language;
     gboolean masks, reasoning;
+    guint mask_format;
+    double mask_threshold, mask_tolerance;
     double conf;
     int max_objects;
     gboolean nms, agnostic_nms;
@@ -27,6 +40,9 @@ struct OasisOptions {
 };
 
 OasisOptions *options_new_default(void);
+
+/* `fields`, with its default worked out and `masks` applied. */
+guint options_fields(const OasisOptions *options);
 
 /* `name` may have hyphens for underscores. */
 const OasisOptionSpec *options_find(const char *name, GError **error);

@@ -14,6 +14,7 @@ static void record_clear(gpointer data)
 {
     OasisRecord *record = data;
     g_clear_pointer(&record->objects, g_array_unref);
+    g_clear_pointer(&record->masks, g_array_unref);
     g_free(record->json);
 }
 

@@ -33,8 +33,13 @@ JsonObject *json_input_parse(const char *text, gsize length, GError **error)
     }
     const char *problem = find_obstacle(text, length);
     g_autoptr(JsonParser) parser = json_parser_new();
-    if (!problem && length && !json_parser_load_from_data(parser, text, (gssize)length, error))
+    g_autoptr(GError) cause = NULL;
+    if (!problem && length && !json_parser_load_from_data(parser, text, (gssize)length, &cause)) {
+        g_autoptr(GString) message = g_string_new(cause->message);
+        g_string_replace(message, "<data>:", "line ", 1);
+        g_set_error_literal(error, cause->domain, cause->code, message->str);
         return NULL;
+    }
     JsonObject *object = json_input_object(json_parser_get_root(parser));
     if (object)
         return json_object_ref(object);

@@ -7,10 +7,8 @@ static const struct {
     const char *name;
     gsize size;
 } types[] = {
-    [ARRAY_F32] = {"F32", 4},
-    [ARRAY_I32] = {"I32", 4},
-    [ARRAY_I8] = {"I8", 1},
-    [ARRAY_U8] = {"U8", 1},
+    [ARRAY_F32] = {"F32", 4}, [ARRAY_I32] = {"I32", 4},   [ARRAY_I8] = {"I8", 1},
+    [ARRAY_U8] = {"U8", 1},   [ARRAY_BF16] = {"BF16", 2},
 };
 
 gsize shape_count(const Shape *shape)

@@ -13,7 +13,8 @@ typedef enum {
     ARRAY_F32,
     ARRAY_I32,
     ARRAY_I8,
-    ARRAY_U8
+    ARRAY_U8,
+    ARRAY_BF16
 } ArrayType;
 
 typedef struct {

@@ -44,6 +44,7 @@ static gsize deflate_into(guint8 *out, gsize room, const guint8 *values, gsize s
 
 void model_writer_add(ModelWriter *writer, const char *name, Shape shape, gconstpointer values)
 {
+    g_return_if_fail(!json_object_has_member(writer->arrays, name));
     gsize size = shape_size(&shape);
     g_autofree guint8 *deflated = g_malloc(size);
     gsize deflated_size = deflate_into(deflated, size * 9 / 10, values, size);

@@ -83,18 +83,31 @@ static gboolean all_finite(const float *values, gsize count)
     return finite;
 }
 
+static gpointer widen(const guint8 *halves, gsize count)
+{
+    guint32 *floats = g_new0(guint32, count);
+    for (gsize i = 0; i < count; i++)
+        floats[i] = (guint32)halves[2 * i] << 16 | (guint32)halves[2 * i + 1] << 24;
+    return floats;
+}
+
 gpointer safetensors_read(const Safetensors *file, const char *name, Shape *shape, GError **error)
 {
     ArrayEntry entry;
-    if (!array_entry_find(file->index, name, file->data_size, file->label, &entry, error) ||
-        !shape_check(&entry.shape, shape, name, file->label, error))
+    if (!array_entry_find(file->index, name, file->data_size, file->label, &entry, error))
         return NULL;
-    *shape = entry.shape;
-    if (entry.length != shape_size(shape)) {
+    if (entry.length != shape_size(&entry.shape)) {
         error_set(error, OASIS_ERROR_MODEL, "%s: %s has the wrong length", file->label, name);
         return NULL;
     }
-    g_autofree gpointer values = g_memdup2(file->data + entry.start, entry.length);
+    gboolean is_short = entry.shape.type == ARRAY_BF16;
+    entry.shape.type = is_short ? ARRAY_F32 : entry.shape.type;
+    if (!shape_check(&entry.shape, shape, name, file->label, error))
+        return NULL;
+    *shape = entry.shape;
+    const guint8 *stored = file->data + entry.start;
+    g_autofree gpointer values =
+        is_short ? widen(stored, shape_count(shape)) : g_memdup2(stored, entry.length);
     if (shape->type == ARRAY_F32 && !all_finite(values, shape_count(shape))) {
         error_set(error, OASIS_ERROR_MODEL, "%s: %s is not all finite", file->label, name);
         return NULL;

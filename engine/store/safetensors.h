@@ -18,7 +18,7 @@ gboolean safetensors_has(const Safetensors *file, const char *name);
 int safetensors_rank(const Safetensors *file, const char *name);
 
 /* A copy of an array, for g_free(). It must match `shape`, whose dimensions of 0 are filled in.
- * Floats are all finite. */
+ * BF16 is read as F32. Floats are all finite. */
 gpointer safetensors_read(const Safetensors *file, const char *name, Shape *shape, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Safetensors, safetensors_free)

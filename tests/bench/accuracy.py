@@ -26,7 +26,9 @@ def engine() -> Detector:
     context = Context()
 
     def detect(photo: Image.Image) -> list[Detection]:
-        objects = context.objects(np.asarray(photo.convert("RGB")), conf=0, max_objects=100)
+        objects = context.objects(
+            np.asarray(photo.convert("RGB")), conf=0, max_objects=100, masks=False
+        )
         return [
             Detection(o["name"], o["score"], tuple(np.divide(o["bbox"], 1000))) for o in objects
         ]

@@ -45,7 +45,7 @@ def _timed(make: Callable[[], Callable], photo: Path) -> Callable[[], list[float
 
 
 def _engine() -> Callable[[np.ndarray], object]:
-    return library.Context().objects
+    return partial(library.Context().objects, masks=False)
 
 
 def _element(width: int, height: int, photo: Path) -> Callable[[], list[float]]:
@@ -53,7 +53,7 @@ def _element(width: int, height: int, photo: Path) -> Callable[[], list[float]]:
     pipeline = (
         f"jpegdec ! videoconvert ! videoscale ! video/x-raw,format=NV12,width={width},"
         f"height={height},pixel-aspect-ratio=1/1 ! imagefreeze num-buffers={FRAMES + 1} ! "
-        "oasisdescribe sections=objects location=/dev/stdout ! fakesink"
+        "oasisdescribe sections=objects masks=false location=/dev/stdout ! fakesink"
     )
     command = ["gst-launch-1.0", "-q", "filesrc", f"location={photo}", "!", *pipeline.split()]
     environment = os.environ | {"GST_PLUGIN_PATH": str(library.BUILD / "gst-oasis")}
@@ -125,7 +125,7 @@ def cold_start(photo: Path) -> dict[str, float]:
     with tempfile.NamedTemporaryFile("r") as report:
         for _ in range(9):
             command: list[str | Path] = ["/usr/bin/time", "-f", "%e %M", "-o", report.name]
-            command += [OASIS, "describe", "--sections", "objects", photo]
+            command += [OASIS, "describe", "--sections", "objects", "--masks=false", photo]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
             runs.append([float(word) for word in Path(report.name).read_text().split()])
     seconds, kibibytes = np.median(runs, axis=0)

@@ -6,3 +6,5 @@ foreach name : ['runtime', 'kernels', 'ops', 'store', 'context']
     timeout: 300,
   )
 endforeach
+
+executable('mask-cases', 'mask-cases.c', dependencies: engine_dep)

@@ -192,6 +192,20 @@ static void check_blend_blocks(const Kernels *kernels)
     g_assert_cmpmem(actual, size, expected, size);
 }
 
+static void check_sample_row(const Kernels *kernels)
+{
+    int channels = random_between(1, 70), count = random_between(1, 8);
+    g_autofree guint8 *in = random_bytes(2 * 50 + channels);
+    Between places[9];
+    for (int i = 0; i <= count; i++)
+        places[i] =
+            (Between){random_between(0, 50), random_between(0, 50), (float)g_test_rand_double()};
+    OUTPUTS(count * 20);
+    plain.sample_row((guint8 *)expected, 80, in, places, places + 1, count, channels);
+    kernels->sample_row((guint8 *)actual, 80, in, places, places + 1, count, channels);
+    g_assert_cmpmem(actual, size, expected, size);
+}
+
 static void check_pack_colours(const Kernels *kernels)
 {
     int length = BLOCK * random_between(1, 8);
@@ -216,6 +230,7 @@ static const struct {
     {"quantize", check_quantize},
     {"blend-rows", check_blend_rows},
     {"blend-blocks", check_blend_blocks},
+    {"sample-row", check_sample_row},
     {"pack-colours", check_pack_colours},
 };
 

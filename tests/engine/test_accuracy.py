@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.bench import accuracy
+from tests.bench import accuracy, masks
 
 pytestmark = pytest.mark.slow
 
@@ -16,3 +16,9 @@ def test_coco(data):
 
 def test_small_people(data):
     assert accuracy.on_street(accuracy.engine(), data / "video")["f1"] >= 0.875 - 0.02
+
+
+def test_masks(data):
+    measured = masks.accuracy(data / "coco/test")
+    assert measured["iou_bitmap"] >= 0.76
+    assert measured["iou_polygons"] >= measured["iou_bitmap"] - 0.01

@@ -14,8 +14,9 @@ from weights.training.detector.coco import iou
 EVERY_CANDIDATE = {"conf": 0, "max_objects": 1000, "size": 320, "masks": False}
 
 
-def test_record_follows_its_schema(context, person):
-    text = context.describe_as_text(person, '{"conf": 0}')
+@pytest.mark.parametrize("mask_format", ["largest", "polygons", "merged", "bitmap"])
+def test_record_follows_its_schema(context, person, mask_format):
+    text = context.describe_as_text(person, json.dumps({"conf": 0, "mask_format": mask_format}))
     record = json.loads(text)
     jsonschema.validate(record, json.loads((ROOT / "docs/record.schema.json").read_text()))
     objects = record["objects"]

@@ -7,7 +7,7 @@ import pytest
 from tests.library import picture
 from weights.training.detector.coco import iou
 
-OPTIONS = {"size": 416, "conf": 0.6}
+OPTIONS = {"size": 416, "conf": 0.6, "masks": False}
 
 
 @pytest.fixture(scope="module")

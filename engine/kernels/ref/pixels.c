@@ -31,6 +31,14 @@ static void blend_blocks(float *out, const float *in, int step, const Taps *taps
     }
 }
 
+static void sample_row(guint8 *out, ptrdiff_t out_step, const guint8 *in, const Between *row,
+                       const Between *columns, int count, int channels)
+{
+    for (int x = 0; x < count; x++)
+        for (int c = 0; c < channels; c++)
+            out[x * out_step + c] = sample_byte(in + c, row, &columns[x]);
+}
+
 static void pack_colours(guint32 *out, const float *const planes[3], const float matrix[3][4],
                          int length)
 {
@@ -51,5 +59,6 @@ void pixel_kernels_c(Kernels *kernels)
     kernels->max_bytes = max_bytes;
     kernels->blend_rows = blend_rows;
     kernels->blend_blocks = blend_blocks;
+    kernels->sample_row = sample_row;
     kernels->pack_colours = pack_colours;
 }

@@ -1,3 +1,4 @@
+#include "kernels/ref/round.h"
 #include "kernels/simd/vector.h"
 
 #include <math.h>
@@ -67,6 +68,34 @@ static void blend_blocks(float *out, const float *in, int step, const Taps *taps
     }
 }
 
+INLINE Floats sample_across(const guint8 *in, Between column)
+{
+    Floats before = load_bytes(in + column.before);
+    return multiply_add(load_bytes(in + column.after) - before, splat(column.fraction), before);
+}
+
+static void sample_row(guint8 *out, ptrdiff_t out_step, const guint8 *in, const Between *row,
+                       const Between *columns, int count, int channels)
+{
+    const Between down = *row;
+    for (int x = 0; x < count; x++, out += out_step) {
+        const Between across = columns[x];
+        int c = 0;
+        for (; c + BLOCK <= channels; c += BLOCK) {
+            Ints rounded[TILE_VECTORS];
+            UNROLLED_FOR (int v = 0; v < BLOCK / LANES; v++) {
+                Floats upper = sample_across(in + down.before + c + v * LANES, across);
+                Floats lower = sample_across(in + down.after + c + v * LANES, across);
+                rounded[v] =
+                    round_to_ints(multiply_add(lower - upper, splat(down.fraction), upper));
+            }
+            store_bytes(out + c, rounded, BLOCK / LANES);
+        }
+        for (; c < channels; c++)
+            out[c] = sample_byte(in + c, &down, &across);
+    }
+}
+
 static void pack_colours(guint32 *out, const float *const planes[3], const float matrix[3][4],
                          int length)
 {
@@ -88,5 +117,6 @@ void VARIANT(pixel_kernels)(Kernels *kernels)
     kernels->max_bytes = max_bytes;
     kernels->blend_rows = blend_rows;
     kernels->blend_blocks = blend_blocks;
+    kernels->sample_row = sample_row;
     kernels->pack_colours = pack_colours;
 }

@@ -45,6 +45,7 @@ char *backbone_pack(Packer *packer)
             g_free(input);
             input = g_strconcat(name, ".expand", NULL);
         }
+        pack_byte_scale_as(packer, NAME("stage.%d.result", stage), input);
     }
     return input;
 }
@@ -70,8 +71,10 @@ void backbone_load(Backbone *backbone, Loader *loader)
                        block->spatial.outputs + (i ? 0 : channels), i ? channels : 0);
             channels = block->expand.outputs;
         }
+        backbone->stages[stage].channels = channels;
+        load_byte_scale(loader, &backbone->stages[stage].result, NAME("stage.%d.result", stage),
+                        channels);
     }
-    backbone->channels = channels;
 }
 
 /* Running. */
@@ -84,7 +87,9 @@ static int block_stride(int stage, int block)
 void backbone_take_memory(const Backbone *backbone, BackboneMemory *memory, Arena *arena)
 {
     int width = memory->width / 4, height = memory->height / 4;
-    gsize stream = tensor_bytes_size(2 * width, 2 * height, backbone->stem.outputs, 0);
+    gsize stem[BACKBONE_STAGES] = {
+        tensor_bytes_size(2 * width, 2 * height, backbone->stem.outputs, 0),
+        tensor_bytes_size(width, height, backbone->stem.outputs, 0)};
     gsize reduced = 0, mixed = 0;
     for (int stage = 0; stage < BACKBONE_STAGES; stage++) {
         for (int i = 0; i < backbone->stages[stage].n_blocks; i++) {
@@ -93,13 +98,12 @@ void backbone_take_memory(const Backbone *backbone, BackboneMemory *memory, Aren
             width /= block_stride(stage, i);
             height /= block_stride(stage, i);
             mixed = MAX(mixed, tensor_bytes_size(width, height, block->spatial.outputs, 0));
-            stream = MAX(stream, tensor_bytes_size(width, height, block->expand.outputs, 0));
         }
+        gsize stream = tensor_bytes_size(width, height, backbone->stages[stage].channels, 0);
+        memory->streams[stage] = arena_take(arena, MAX(stream, stem[stage]));
     }
     memory->input = arena_take(
         arena, tensor_bytes_size(memory->width, memory->height, INPUT_CHANNELS, STEM_BORDER));
-    memory->streams[0] = arena_take(arena, stream);
-    memory->streams[1] = arena_take(arena, stream);
     memory->reduced = arena_take(arena, reduced);
     memory->mixed = arena_take(arena, mixed);
 }
@@ -153,15 +157,16 @@ static Tensor run_block(const Bottleneck *block, const Compute *compute,
     return output;
 }
 
-Tensor backbone_run(const Backbone *backbone, const Compute *compute, const BackboneMemory *memory)
+void backbone_run(const Backbone *backbone, const Compute *compute, const BackboneMemory *memory,
+                  Tensor stages[BACKBONE_STAGES])
 {
     Tensor features = run_stem(backbone, compute, memory);
     observe(compute, "stem", 0, &features);
     for (int stage = 0; stage < BACKBONE_STAGES; stage++) {
         for (int i = 0; i < backbone->stages[stage].n_blocks; i++)
             features = run_block(&backbone->stages[stage].blocks[i], compute, memory, &features,
-                                 block_stride(stage, i), i ? NULL : memory->streams[stage % 2]);
+                                 block_stride(stage, i), i ? NULL : memory->streams[stage]);
         observe(compute, "stage", stage, &features);
+        stages[stage] = features;
     }
-    return features;
 }

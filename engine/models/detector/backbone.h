@@ -16,16 +16,17 @@ typedef struct {
     ByteScale input;
     Dense stem;
     struct {
-        int n_blocks;
+        int n_blocks, channels;
+        ByteScale result;
         Bottleneck blocks[MAX_STAGE_BLOCKS];
     } stages[BACKBONE_STAGES];
-    int channels; /* of the result */
 } Backbone;
 
-/* Few buffers, used again and again, so that they stay in the cache. */
+/* Few buffers, used again and again, so that they stay in the cache. The stem borrows the first
+ * two streams. */
 typedef struct {
     int width, height; /* multiples of BACKBONE_STRIDE */
-    guint8 *input, *streams[2], *reduced, *mixed;
+    guint8 *input, *streams[BACKBONE_STAGES], *reduced, *mixed;
 } BackboneMemory;
 
 /* Returns the name of the result's range, for g_free(). */
@@ -36,4 +37,5 @@ void backbone_take_memory(const Backbone *backbone, BackboneMemory *memory, Aren
 
 /* Where the picture goes. */
 Tensor backbone_input(const BackboneMemory *memory);
-Tensor backbone_run(const Backbone *backbone, const Compute *compute, const BackboneMemory *memory);
+void backbone_run(const Backbone *backbone, const Compute *compute, const BackboneMemory *memory,
+                  Tensor stages[BACKBONE_STAGES]);

@@ -13,6 +13,7 @@ struct Detector {
     Backbone backbone;
     Transformer transformer;
     Heads heads;
+    DetectorFeatures features;
     Arena weights, activations, resize_scratch;
 };
 
@@ -70,7 +71,8 @@ Detector *detector_load(const Compute *compute, const char *path, GError **error
     g_autoptr(Loader) loader = loader_new(file);
     JsonObject *config = model_file_config(file);
     backbone_load(&detector->backbone, loader);
-    transformer_load(&detector->transformer, loader, config, detector->backbone.channels);
+    transformer_load(&detector->transformer, loader, config,
+                     detector->backbone.stages[BACKBONE_STAGES - 1].channels);
     heads_load(&detector->heads, loader, config, detector->transformer.channels);
     if (!loader_finish(loader, compute, &detector->weights, error))
         return NULL;
@@ -89,6 +91,18 @@ void detector_free(Detector *detector)
 const char *const *detector_names(const Detector *detector)
 {
     return detector->heads.names;
+}
+
+const DetectorFeatures *detector_features(const Detector *detector)
+{
+    return &detector->features;
+}
+
+ByteScale detector_map_scale(const Detector *detector, int map, int *channels)
+{
+    gboolean is_stage = map < BACKBONE_STAGES;
+    *channels = is_stage ? detector->backbone.stages[map].channels : detector->transformer.channels;
+    return is_stage ? detector->backbone.stages[map].result : detector->transformer.memory_plain;
 }
 
 typedef struct {
@@ -130,11 +144,18 @@ GArray *detector_run(Detector *detector, const Compute *compute, const OasisPict
     if (!resize_picture(compute, picture, &detector->resize_scratch, &input, error))
         return NULL;
     observe(compute, "input", 0, &input);
-    Tensor features = backbone_run(&detector->backbone, compute, &memory.backbone);
-    Tensor tokens =
-        transformer_run(&detector->transformer, compute, &memory.transformer, &features);
+    Tensor *maps = detector->features.maps, *encoded = &maps[BACKBONE_STAGES];
+    backbone_run(&detector->backbone, compute, &memory.backbone, maps);
+    Tensor tokens = transformer_run(&detector->transformer, compute, &memory.transformer,
+                                    &maps[BACKBONE_STAGES - 1]);
     heads_run(&detector->heads, compute, &memory.heads, &tokens);
     if (team_check_cancelled(compute->team, error))
         return NULL;
+
+    detector->features.picture = input;
+    *encoded = memory.transformer.memory_plain;
+    encoded->width = across;
+    encoded->height = down;
+    encoded->row_step = across * encoded->pixel_step;
     return heads_read(&detector->heads, &memory.heads);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ops/picture.h"
-#include "ops/tensor.h"
+#include "ops/tokens.h"
 
 typedef struct Detector Detector;
 
@@ -10,7 +10,16 @@ typedef struct {
     const char *name; /* interned */
     float score;      /* calibrated: the chance that the name and the box are right */
     OasisBox box;     /* on the upright picture, and within it */
+    int label;        /* the name's COCO category */
 } Detection;
+
+#define DETECTOR_MAPS 5
+
+/* What a run leaves behind, until the next: bytes that cover the upright picture. */
+typedef struct {
+    Tensor picture;             /* R, G, B and 0, at the working size */
+    Tensor maps[DETECTOR_MAPS]; /* the backbone's stages, finest first, then the encoder's result */
+} DetectorFeatures;
 
 extern const OasisModelSource detector_source;
 
@@ -22,6 +31,11 @@ void detector_free(Detector *detector);
 
 /* What it can find; ends with NULL. */
 const char *const *detector_names(const Detector *detector);
+
+const DetectorFeatures *detector_features(const Detector *detector);
+
+/* What the bytes of one of the maps mean. */
+ByteScale detector_map_scale(const Detector *detector, int map, int *channels);
 
 /* Every candidate, however unlikely, best first. `size` is the option of that name. */
 GArray *detector_run(Detector *detector, const Compute *compute, const OasisPicture *picture,

@@ -156,7 +156,7 @@ GArray *heads_read(const Heads *heads, const HeadsMemory *memory)
         const float *logits = tensor_at(&memory->logits, query, 0);
         int best = best_class(heads, logits);
         Detection detection = {heads->labels[best], log_odds(heads, logits, best),
-                               read_box(tensor_at(&memory->box[BOX_LAYERS - 1], query, 0))};
+                               read_box(tensor_at(&memory->box[BOX_LAYERS - 1], query, 0)), best};
         g_array_append_val(detections, detection);
     }
     g_array_sort(detections, best_first);

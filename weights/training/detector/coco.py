@@ -50,12 +50,15 @@ def iou(a: Sequence[float], b: Sequence[float]) -> float:
     return shared / (area(a) + area(b) - shared) if shared else 0
 
 
+def assign(found: Sequence[Detection], truths: Sequence[Detection]) -> list[int | None]:
+    """Which true object of its name each of `found`, best first, takes."""
+    taken: list[int | None] = []
+    for one in found:
+        free = (i for i, true in enumerate(truths) if true.name == one.name and i not in taken)
+        overlap, index = max(((iou(one.box, truths[i].box), i) for i in free), default=(0, 0))
+        taken.append(index if overlap >= MATCH_IOU else None)
+    return taken
+
+
 def match(found: Sequence[Detection], truths: Sequence[Detection]) -> list[bool]:
-    """Whether each of `found`, best first, takes a true object of its name."""
-    left, hits = list(truths), []
-    for detection in found:
-        overlaps = [iou(detection.box, t.box) * (t.name == detection.name) for t in left]
-        hits.append(max(overlaps, default=0) >= MATCH_IOU)
-        if hits[-1]:
-            del left[overlaps.index(max(overlaps))]
-    return hits
+    return [index is not None for index in assign(found, truths)]

@@ -9,6 +9,7 @@ small, and leaves the head fewer weights to fit to few photos. Resumes.
 import argparse
 import pickle
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -42,6 +43,7 @@ def _features(stages: dict[str, np.ndarray], steps: dict[str, np.ndarray]) -> li
     return [*backbone, stages["encoder.5"].reshape(*backbone[-1].shape[:2], -1)]
 
 
+@cache
 def _steps() -> dict[str, np.ndarray]:
     known = load_file(ranges.RANGES)
     return {
@@ -79,6 +81,14 @@ def _project(features: np.ndarray, projections: dict[str, np.ndarray], name: str
     return rows.round().clip(0, 255).astype(np.uint8).reshape(*features.shape[:2], -1)
 
 
+def project_maps(
+    stages: dict[str, np.ndarray], projections: dict[str, np.ndarray]
+) -> list[np.ndarray]:
+    """The picture, then each source's components, in bytes."""
+    features = enumerate(_features(stages, _steps()))
+    return [stages["input.0"], *(_project(one, projections, f"project.{i}") for i, one in features)]
+
+
 def _vary(photo: Image.Image, index: int, seed: int) -> tuple[np.ndarray, np.ndarray, int]:
     """Pixels, the way back to the photo, and a working size. View 0 is the photo as it is."""
     if index == 0:
@@ -112,7 +122,7 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     arguments = parser.parse_args()
     (arguments.work / "views").mkdir(parents=True, exist_ok=True)
-    fitted, steps = arguments.work / "projections.safetensors", _steps()
+    fitted = arguments.work / "projections.safetensors"
     jobs = [
         (photo, index)
         for split, count in VIEWS.items()
@@ -129,9 +139,7 @@ def main() -> None:
         for photo, index in sorted(jobs, key=lambda job: job[1]):
             pixels, to_photo, size = _vary(Image.open(photo.path).convert("RGB"), index, photo.id)
             results = stages(pixels, size)
-            maps = [results["input.0"]]
-            for source, features in enumerate(_features(results, steps)):
-                maps.append(_project(features, projections, f"project.{source}"))
+            maps = project_maps(results, projections)
             found = scores.calibrated(reference.from_stages(results))
             found = [one for one in found if one.score >= LEAST_SCORE]
             path = view_path(arguments.work, photo, index)

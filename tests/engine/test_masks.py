@@ -1,0 +1,81 @@
+"""The mask head in the engine, on a real picture."""
+
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+from tests.bench.mask_formats import filled
+from tests.library import picture
+from weights.training.detector.stages import engine_stages
+from weights.training.masks import export, samples, views
+
+LABELS = {"person": 1, "cat": 17}
+SURE = {"conf": 0.6, "mask_format": "bitmap"}
+
+
+def overlap(a, b):
+    return (a & b).sum() / (a | b).sum()
+
+
+def masks(found):
+    return {one["name"]: filled(one["mask"], 0, 0) for one in found}
+
+
+@torch.no_grad()
+def test_same_masks_as_pytorch(context, person):
+    model, projections = export.load()
+    with engine_stages() as stages:
+        maps = views.project_maps(stages(person, 640), projections)
+    found = context.objects(person, **SURE)
+    assert {one["name"] for one in found} == set(LABELS)
+
+    y, x = torch.meshgrid(
+        (torch.arange(480) + 0.5) / 480, (torch.arange(640) + 0.5) / 640, indexing="ij"
+    )
+    for one in found:
+        box = np.divide(one["bbox"], 1000)
+        region = samples.with_margin(box)
+        fine, coarse = samples.Cutter(projections)(maps, region)
+        logits = model(fine[None], coarse[None], torch.tensor([LABELS[one["name"]]]))
+        grid = (np.dstack([x, y]) - region[:2]) / (region[2:] - region[:2]) * 2 - 1
+        field = functional.grid_sample(
+            logits[None], torch.tensor(grid[None]).float(), align_corners=False
+        )
+        expected = (field[0, 0] > 0) & (x > box[0]) & (y > box[1]) & (x < box[2]) & (y < box[3])
+        assert overlap(filled(one["mask"], 0, 0), expected.numpy()) > 0.97
+
+
+def test_masks_fit_what_is_there(context, person):
+    found = masks(context.objects(person, **SURE))
+    assert found["person"][215, 150] and found["person"][330, 130]  # her face and her suit
+    assert not found["person"][170, 30] and not found["person"][250, 225]  # the flag and the wall
+    assert found["cat"][110, 480]
+
+
+def test_turned_and_cut_pictures(context, person):
+    upright = masks(context.objects(person, **SURE))
+    turned = masks(context.objects(picture(np.rot90(person).copy(), orientation=1), **SURE))
+    assert all(overlap(turned[name], np.rot90(upright[name])) > 0.99 for name in LABELS)
+
+    inside = masks(context.objects(person, roi=[0, 250, 750, 1000], classes=["person"], **SURE))
+    cut = masks(context.objects(person[120:, :480], classes=["person"], **SURE))
+    assert overlap(inside["person"], np.pad(cut["person"], ((120, 0), (0, 160)))) > 0.98
+
+
+def test_colour(context, person):
+    assert context.objects(person, classes=["person"])[0]["description"]["color"] == "orange"
+    grey = context.objects(picture(person[..., 1].copy(), layout="GRAY8"), classes=["person"])
+    assert set(grey[0]["description"]) == {"size", "shape"}
+
+
+@pytest.mark.parametrize(
+    ("options", "fields"),
+    [
+        ({}, {"bbox", "score", "mask", "position", "description"}),
+        ({"masks": False}, {"bbox", "score", "position"}),
+        ({"masks": False, "fields": ["mask", "point", "description"]}, {"point", "description"}),
+    ],
+)
+def test_which_fields_come(context, person, options, fields):
+    assert set(context.objects(person, size=320, **options)[0]) == {"id", "name", *fields}
