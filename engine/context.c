@@ -1,5 +1,6 @@
 /* The public entry points that tie the folders together. */
 #include "record/objects.h"
+#include "record/text.h"
 #include "runtime/error.h"
 #include "runtime/executor.h"
 #include "json/record-json.h"
@@ -12,6 +13,7 @@ struct OasisContext {
     Executor *executor;
     OasisOptions *defaults;
     ObjectModels object_models; /* only jobs touch the models */
+    TextModel *text_model;
 };
 
 typedef struct {
@@ -62,6 +64,7 @@ static void context_clear(gpointer data)
     OasisContext *context = data;
     executor_free(context->executor);
     objects_unload(&context->object_models);
+    g_clear_pointer(&context->text_model, text_model_free);
     oasis_options_free(context->defaults);
     g_free((char *)context->info.model_dir);
 }
@@ -92,6 +95,11 @@ static gboolean load_job(Team *team, gpointer data, GError **error)
                           job->options, error))
             return FALSE;
     }
+    if (job->options->sections & SECTION_TEXT && !context->text_model) {
+        context->text_model = text_model_new(&context->kernels, error);
+        if (!context->text_model)
+            return FALSE;
+    }
     return TRUE;
 }
 
@@ -111,6 +119,12 @@ static gboolean describe_job(Team *team, gpointer data, GError **error)
     if (job->options->sections & SECTION_OBJECTS) {
         if (!objects_find(&job->context->object_models, &compute, job->picture, job->options,
                           job->record, error))
+            return FALSE;
+    }
+    if (job->options->sections & SECTION_TEXT) {
+        job->record->text = text_find(job->context->text_model, &compute, job->picture,
+                                      job->record->objects, job->options, error);
+        if (!job->record->text)
             return FALSE;
     }
     return TRUE;

@@ -91,3 +91,7 @@ class Context:
     def objects(self, pixels: Picture | np.ndarray, **options: Any) -> list[dict]:
         text = self.describe_as_text(pixels, json.dumps({"sections": ["objects"], **options}))
         return json.loads(text)["objects"]
+
+    def text(self, pixels: Picture | np.ndarray, **options: Any) -> list[dict]:
+        record = self.describe_as_text(pixels, json.dumps({"sections": ["text"], **options}))
+        return json.loads(record)["text"]

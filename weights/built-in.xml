@@ -5,5 +5,8 @@
     <file>masks/head.safetensors</file>
     <file>detector/ranges.safetensors</file>
     <file>detector/scores.safetensors</file>
+    <file>text/finder.safetensors</file>
+    <file>text/letters.safetensors</file>
+    <file>text/reader.safetensors</file>
   </gresource>
 </gresources>

@@ -77,11 +77,30 @@ static void write_objects(GString *json, const OasisRecord *record, const OasisO
     g_string_append_c(json, ']');
 }
 
+static void write_text(GString *json, const GArray *lines, guint fields)
+{
+    separate(json);
+    g_string_append(json, "\"text\":[");
+    for (guint i = 0; i < lines->len; i++) {
+        const OasisText *line = &g_array_index(lines, OasisText, i);
+        separate(json);
+        g_string_append_c(json, '{');
+        write_string(json, "string", line->string);
+        write_box_and_score(json, line->box, line->score, fields);
+        if (line->object && fields)
+            g_string_append_printf(json, ",\"object\":%d", line->object);
+        g_string_append_c(json, '}');
+    }
+    g_string_append_c(json, ']');
+}
+
 char *record_to_json(const OasisRecord *record, const OasisOptions *options)
 {
     GString *json = g_string_new("{");
     if (record->objects)
         write_objects(json, record, options);
+    if (record->text)
+        write_text(json, record->text, options_fields(options));
     g_string_append_c(json, '}');
     return g_string_free(json, FALSE);
 }

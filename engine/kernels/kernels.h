@@ -18,6 +18,10 @@
  * adds their products in 16 bits, which then cannot saturate. */
 #define GEMM_PAIR_LIMIT 128
 
+/* Two-bit weights are -3, -1, 1 and 3, coded as 0 to 3. Four groups share the bytes of one: bits 2g
+ * and 2g + 1 of its byte i are weight i of group g. Runs are then multiples of four groups. */
+#define TWO_BIT_GROUPS 4
+
 /* The bytes that one output pixel reads: `runs` runs, which are the rows of a window. */
 typedef struct {
     const guint8 *data;
@@ -33,7 +37,8 @@ typedef struct {
     int width;
     const gint8
         *weights; /* [channels / panel_width][depth / GEMM_GROUP][panel_width][GEMM_GROUP] */
-    int depth, panel_width;
+    int depth, panel_width; /* `depth` counts bytes */
+    gboolean two_bit;
     const gint32 *bias;
     const float *scale;
     gboolean float_output;

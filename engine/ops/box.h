@@ -8,11 +8,16 @@ static inline float box_area(OasisBox box)
     return MAX(box.right - box.left, 0) * MAX(box.bottom - box.top, 0);
 }
 
+static inline float box_shared_area(OasisBox a, OasisBox b)
+{
+    return box_area((OasisBox){MAX(a.left, b.left), MAX(a.top, b.top), MIN(a.right, b.right),
+                               MIN(a.bottom, b.bottom)});
+}
+
 /* Intersection over union. */
 static inline float box_iou(OasisBox a, OasisBox b)
 {
-    float shared = box_area((OasisBox){MAX(a.left, b.left), MAX(a.top, b.top),
-                                       MIN(a.right, b.right), MIN(a.bottom, b.bottom)});
+    float shared = box_shared_area(a, b);
     return shared > 0 ? shared / (box_area(a) + box_area(b) - shared) : 0;
 }
 

@@ -8,16 +8,16 @@ void dense_take_memory(Dense *dense, const Kernels *kernels, Arena *arena)
     dense->panel_width = MIN(kernels->max_panel_width, dense->outputs & -dense->outputs);
     dense->bias = arena_take(arena, dense->outputs * sizeof *dense->bias);
     dense->scale = arena_take(arena, dense->outputs * sizeof *dense->scale);
-    dense->weights = arena_take(arena, (gsize)dense->outputs * dense->depth);
+    dense->weights = arena_take(arena, (gsize)dense->outputs * dense_row_size(dense));
 }
 
 void dense_set_weights(Dense *dense, const gint8 *rows)
 {
     gint8 *to = dense->weights;
     for (int panel = 0; panel < dense->outputs; panel += dense->panel_width)
-        for (int k = 0; k < dense->depth; k += GEMM_GROUP)
+        for (int k = 0; k < dense_row_size(dense); k += GEMM_GROUP)
             for (int c = panel; c < panel + dense->panel_width; c++, to += GEMM_GROUP)
-                memcpy(to, rows + (ptrdiff_t)c * dense->depth + k, GEMM_GROUP);
+                memcpy(to, rows + (ptrdiff_t)c * dense_row_size(dense) + k, GEMM_GROUP);
 }
 
 /* Tasks go down the pixels for one span of channels, then for the next. */
@@ -54,7 +54,8 @@ void convolve(const Compute *compute, const Dense *dense, const Window *windows,
     Plan plan = {
         .gemm.width = output->width,
         .gemm.weights = dense->weights,
-        .gemm.depth = dense->depth,
+        .gemm.depth = dense_row_size(dense),
+        .gemm.two_bit = dense->two_bit,
         .gemm.panel_width = dense->panel_width,
         .gemm.bias = dense->bias,
         .gemm.scale = dense->scale,
@@ -76,10 +77,10 @@ void convolve(const Compute *compute, const Dense *dense, const Window *windows,
     /* Threads split whichever is larger, the input or the weights, and each reads all of the
      * other from its cache. */
     int tile = compute->kernels->tile_pixels;
-    if ((gssize)dense->outputs * dense->depth > input_size) {
+    if ((gssize)dense->outputs * plan.gemm.depth > input_size) {
         plan.span = MAX(dense->panel_width, BLOCK);
         plan.gemm.prefetch_lines =
-            DIVIDE_UP(plan.span * dense->depth / CACHE_LINE, DIVIDE_UP(plan.pixels, tile));
+            DIVIDE_UP(plan.span * plan.gemm.depth / CACHE_LINE, DIVIDE_UP(plan.pixels, tile));
     }
     plan.task_pixels =
         tile * (int)DIVIDE_UP(TASK_PRODUCTS, (gssize)tile * plan.span * dense->depth);

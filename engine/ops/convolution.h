@@ -11,12 +11,19 @@ typedef struct {
     gint8 *weights;
     gint32 *bias;
     float *scale;
+    gboolean two_bit; /* packed as kernels.h describes */
 } Dense;
 
-/* Gives `dense`, of which `outputs` and `depth` are set, its memory. */
+/* The bytes that hold one output's weights. */
+static inline int dense_row_size(const Dense *dense)
+{
+    return dense->two_bit ? dense->depth / TWO_BIT_GROUPS : dense->depth;
+}
+
+/* Gives `dense`, of which `outputs`, `depth` and `two_bit` are set, its memory. */
 void dense_take_memory(Dense *dense, const Kernels *kernels, Arena *arena);
 
-/* `rows` is [outputs][depth]. */
+/* `rows` is [outputs][dense_row_size()]. */
 void dense_set_weights(Dense *dense, const gint8 *rows);
 
 /* How a layer reads its input, which needs a border as wide as the padding. */

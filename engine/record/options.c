@@ -14,17 +14,15 @@ typedef struct {
     const char *const *available, *const *unavailable;
 } Vocabulary;
 
-static const Vocabulary sections = {
-    "section", WORDS("objects"),
-    WORDS("scene", "regions", "text", "relations", "events", "reasoning")};
+static const Vocabulary sections = {"section", WORDS("objects", "text"),
+                                    WORDS("scene", "regions", "relations", "events", "reasoning")};
 static const Vocabulary fields = {
     "field", WORDS("bbox", "score", "position", "mask", "point", "description"), WORDS("count")};
 static const Vocabulary mask_formats = {
     "mask format", WORDS("largest", "polygons", "merged", "bitmap"), (const char *const[]){NULL}};
 static const Vocabulary languages = {"language", WORDS("en"),
                                      WORDS("de", "fr", "es", "it", "nl", "pl")};
-static const char *const *const unavailable_options =
-    WORDS("keywords", "keyword_bias", "text_conf", "max_text_lines", "max_tokens");
+static const char *const *const unavailable_options = WORDS("max_tokens");
 
 typedef struct Option Option;
 
@@ -114,7 +112,7 @@ static gboolean set_box(const Option *option, gpointer member, GStrv items, GErr
     }
 
 static const Option table[] = {
-    OPTION(sections, LIST, NULL, 0, 0, "What to compute: objects", &sections, set_bits),
+    OPTION(sections, LIST, NULL, 0, 0, "What to compute: objects, text", &sections, set_bits),
     OPTION(fields, LIST, NULL, 0, 0,
            "What each entry holds: bbox, score, position, mask, description and, not by default, "
            "point",
@@ -141,6 +139,13 @@ static const Option table[] = {
            "The detector's working size; larger is slower, and finds smaller things", NULL),
     OPTION(roi, LIST, NULL, 0, 0, "Look only within left,top,right,bottom, from 0 to 1000", NULL,
            set_box),
+    OPTION(text_conf, NUMBER, "0.3", 0, 1, "The lowest score at which a line of text is kept",
+           NULL),
+    OPTION(max_text_lines, INTEGER, "32", 0, 1000, "Keep at most this many lines of text, the best",
+           NULL),
+    OPTION(keywords, LIST, NULL, 0, 0, "Words to prefer where a reading is a near tie", NULL,
+           set_words),
+    OPTION(keyword_bias, NUMBER, "50", 0, 100, "How strongly keywords are preferred", NULL),
 };
 
 const OasisOptionSpec *oasis_option_spec(guint index)

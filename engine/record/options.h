@@ -6,7 +6,8 @@
 
 /* Bits, in the order of their names in options.c. */
 typedef enum {
-    SECTION_OBJECTS = 1 << 0
+    SECTION_OBJECTS = 1 << 0,
+    SECTION_TEXT = 1 << 1
 } Section;
 typedef enum {
     FIELD_BBOX = 1 << 0,
@@ -37,6 +38,9 @@ struct OasisOptions {
     GStrv classes; /* NULL for all */
     int size;
     OasisBox roi;
+    double text_conf, keyword_bias;
+    int max_text_lines;
+    GStrv keywords;
 };
 
 OasisOptions *options_new_default(void);

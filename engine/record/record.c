@@ -15,6 +15,7 @@ static void record_clear(gpointer data)
     OasisRecord *record = data;
     g_clear_pointer(&record->objects, g_array_unref);
     g_clear_pointer(&record->masks, g_array_unref);
+    g_clear_pointer(&record->text, g_array_unref);
     g_free(record->json);
 }
 
@@ -28,6 +29,12 @@ const OasisObject *oasis_record_objects(const OasisRecord *record, guint *count)
 {
     *count = record->objects ? record->objects->len : 0;
     return record->objects ? (const OasisObject *)record->objects->data : NULL;
+}
+
+const OasisText *oasis_record_text(const OasisRecord *record, guint *count)
+{
+    *count = record->text ? record->text->len : 0;
+    return record->text ? (const OasisText *)record->text->data : NULL;
 }
 
 const char *oasis_record_json(const OasisRecord *record)

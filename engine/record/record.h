@@ -5,6 +5,7 @@
 struct OasisRecord {
     GArray *objects; /* of OasisObject; NULL when the section was not asked for */
     GArray *masks;   /* of ObjectMask, one for each object; NULL when no field needs them */
+    GArray *text;    /* of OasisText; likewise */
     char *json;
 };
 

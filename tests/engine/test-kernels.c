@@ -40,7 +40,9 @@ static void check_gemm(const Kernels *kernels)
     int height = random_between(1, 4), channels = BLOCK * random_between(1, 12);
     Gemm gemm = {.width = random_between(1, 9),
                  .float_output = g_test_rand_bit(),
+                 .two_bit = g_test_rand_bit(),
                  .prefetch_lines = random_between(0, 3)};
+    int groups = gemm.two_bit ? TWO_BIT_GROUPS : 1;
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0, n = random_between(1, 2); i < n; i++) {
         GemmInput input = {NULL,
@@ -48,15 +50,16 @@ static void check_gemm(const Kernels *kernels)
                            random_between(1, 400),
                            random_between(1, 200),
                            random_between(1, 3),
-                           GEMM_GROUP * random_between(1, 20)};
+                           groups * GEMM_GROUP * random_between(1, 20)};
         g_ptr_array_add(inputs, random_bytes((gemm.width - 1) * input.pixel_step +
                                              (height - 1) * input.row_step +
                                              (input.runs - 1) * input.run_step + input.run_length));
         input.data = inputs->pdata[i];
         gemm.inputs[i] = input;
-        gemm.depth += input.runs * input.run_length;
+        gemm.depth += input.runs * input.run_length / groups;
     }
-    g_autofree gint8 *rows = random_weights((gsize)channels * gemm.depth);
+    g_autofree gint8 *rows = gemm.two_bit ? (gint8 *)random_bytes((gsize)channels * gemm.depth)
+                                          : random_weights((gsize)channels * gemm.depth);
     g_autofree float *scale = random_floats(channels, 1e-4, 4e-3);
     g_autofree gint32 *bias = g_new(gint32, channels);
     for (int c = 0; c < channels; c++)

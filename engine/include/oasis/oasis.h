@@ -145,7 +145,15 @@ typedef struct {
     const char *color, *size, *shape; /* each NULL where it cannot be told */
 } OasisObject;
 
+typedef struct {
+    const char *string; /* UTF-8; lives as long as the record */
+    OasisBox box;
+    float score;
+    int object; /* the id of the object that it is written on, or 0 */
+} OasisText;
+
 OASIS_API const OasisObject *oasis_record_objects(const OasisRecord *record, guint *count);
+OASIS_API const OasisText *oasis_record_text(const OasisRecord *record, guint *count);
 OASIS_API const char *oasis_record_json(const OasisRecord *record);
 OASIS_API OasisRecord *oasis_record_ref(OasisRecord *record);
 OASIS_API void oasis_record_unref(OasisRecord *record);

@@ -1,6 +1,16 @@
 #include "kernels/ref/round.h"
 #include "kernels/variants.h"
 
+static gint32 dot_two_bit(const guint8 *bytes, const guint8 *codes, int length)
+{
+    gint32 sum = 0;
+    for (int k = 0; k < length; k += TWO_BIT_GROUPS * GEMM_GROUP, codes += GEMM_GROUP)
+        for (int g = 0; g < TWO_BIT_GROUPS; g++)
+            for (int i = 0; i < GEMM_GROUP; i++)
+                sum += bytes[k + g * GEMM_GROUP + i] * (2 * (codes[i] >> 2 * g & 3) - 3);
+    return sum;
+}
+
 /* With panels one channel wide, a channel's weights are simply a row. */
 static gint32 dot(const Gemm *gemm, int x, int y, int channel)
 {
@@ -10,6 +20,11 @@ static gint32 dot(const Gemm *gemm, int x, int y, int channel)
         for (int run = 0; run < input->runs; run++) {
             const guint8 *bytes =
                 input->data + y * input->row_step + x * input->pixel_step + run * input->run_step;
+            if (gemm->two_bit) {
+                sum += dot_two_bit(bytes, (const guint8 *)weights, input->run_length);
+                weights += input->run_length / TWO_BIT_GROUPS;
+                continue;
+            }
             for (int k = 0; k < input->run_length; k++)
                 sum += bytes[k] * weights[k];
             weights += input->run_length;

@@ -29,24 +29,39 @@ INLINE void locate(Tile *tile, const Gemm *gemm, int *x, int *y, int pixels)
     }
 }
 
-INLINE const gint8 *accumulate(Sums sums, const GemmInput *input, const guint8 *const *pixels,
-                               const gint8 *weights, int vectors)
+INLINE void add_group(Sums sums, const guint8 *const *pixels, ptrdiff_t at, const Ints *group,
+                      int vectors)
 {
+    UNROLLED_FOR (int p = 0; p < GEMM_PIXELS; p++) {
+        gint32 four;
+        memcpy(&four, pixels[p] + at, sizeof four);
+        Ints bytes = splat_int(four);
+        UNROLLED_FOR (int v = 0; v < vectors; v++)
+            sums[p][v] = dot_add(sums[p][v], bytes, group[v]);
+    }
+}
+
+/* Two-bit weights are widened in registers, once for all the pixels of a tile. */
+INLINE const gint8 *accumulate(Sums sums, const GemmInput *input, const guint8 *const *pixels,
+                               const gint8 *weights, int vectors, gboolean two_bit)
+{
+    int groups = two_bit ? TWO_BIT_GROUPS : 1;
     for (int run = 0; run < input->runs; run++) {
         ptrdiff_t at = run * input->run_step, end = at + input->run_length;
         do {
-            Ints group[TILE_VECTORS];
-            UNROLLED_FOR (int v = 0; v < vectors; v++)
-                group[v] = load_ints(weights + v * sizeof(Ints));
-            weights += vectors * sizeof(Ints);
-            UNROLLED_FOR (int p = 0; p < GEMM_PIXELS; p++) {
-                gint32 four;
-                memcpy(&four, pixels[p] + at, sizeof four);
-                Ints bytes = splat_int(four);
-                UNROLLED_FOR (int v = 0; v < vectors; v++)
-                    sums[p][v] = dot_add(sums[p][v], bytes, group[v]);
+            UNROLLED_FOR (int g = 0; g < groups; g++) {
+                Ints group[TILE_VECTORS];
+                if (two_bit)
+                    __asm__("" : "+r"(weights)); /* load again: no register is free to keep codes */
+                UNROLLED_FOR (int v = 0; v < vectors; v++) {
+                    group[v] = load_ints(weights + v * sizeof(Ints));
+                    if (two_bit)
+                        group[v] = two_bit_group(group[v], g);
+                }
+                add_group(sums, pixels, at, group, vectors);
+                at += GEMM_GROUP;
             }
-            at += GEMM_GROUP;
+            weights += vectors * sizeof(Ints);
         } while (at < end);
     }
     return weights;
@@ -82,7 +97,7 @@ INLINE void finish(Sums sums, const Gemm *gemm, const Tile *tile, int channel, i
     }
 }
 
-INLINE void run_tile(const Gemm *gemm, const Tile *tile, int channel, int vectors)
+INLINE void run_tile(const Gemm *gemm, const Tile *tile, int channel, int vectors, gboolean two_bit)
 {
     Sums sums;
     UNROLLED_FOR (int v = 0; v < vectors; v++) {
@@ -92,7 +107,7 @@ INLINE void run_tile(const Gemm *gemm, const Tile *tile, int channel, int vector
     }
     const gint8 *weights = gemm->weights + (ptrdiff_t)channel * gemm->depth;
     for (int i = 0; i < 2 && gemm->inputs[i].runs; i++)
-        weights = accumulate(sums, &gemm->inputs[i], tile->inputs[i], weights, vectors);
+        weights = accumulate(sums, &gemm->inputs[i], tile->inputs[i], weights, vectors, two_bit);
 
     if (gemm->float_output)
         finish(sums, gemm, tile, channel, vectors, TRUE, gemm->residual != NULL);
@@ -103,7 +118,7 @@ INLINE void run_tile(const Gemm *gemm, const Tile *tile, int channel, int vector
 }
 
 INLINE void run_tiles(const Gemm *gemm, int first_pixel, int pixels, int first_channel,
-                      int channels, int vectors)
+                      int channels, int vectors, gboolean two_bit)
 {
     int x = first_pixel % gemm->width, y = first_pixel / gemm->width;
     int end_channel = first_channel + channels;
@@ -119,21 +134,30 @@ INLINE void run_tiles(const Gemm *gemm, int first_pixel, int pixels, int first_c
         for (int line = 0; line < lines; line++, ahead += CACHE_LINE)
             __builtin_prefetch((const void *)ahead, 0, 2);
         for (int channel = first_channel; channel < end_channel; channel += vectors * LANES)
-            run_tile(gemm, &tile, channel, vectors);
+            run_tile(gemm, &tile, channel, vectors, two_bit);
     }
+}
+
+INLINE void run_panels(const Gemm *gemm, int first_pixel, int pixels, int first_channel,
+                       int channels, gboolean two_bit)
+{
+#if TILE_VECTORS * LANES > BLOCK
+    if (gemm->panel_width == 4 * BLOCK)
+        run_tiles(gemm, first_pixel, pixels, first_channel, channels, 4 * BLOCK / LANES, two_bit);
+    else if (gemm->panel_width == 2 * BLOCK)
+        run_tiles(gemm, first_pixel, pixels, first_channel, channels, 2 * BLOCK / LANES, two_bit);
+    else
+#endif
+        run_tiles(gemm, first_pixel, pixels, first_channel, channels, BLOCK / LANES, two_bit);
 }
 
 static void gemm_simd(const Gemm *gemm, int first_pixel, int pixels, int first_channel,
                       int channels)
 {
-#if TILE_VECTORS * LANES > BLOCK
-    if (gemm->panel_width == 4 * BLOCK)
-        run_tiles(gemm, first_pixel, pixels, first_channel, channels, 4 * BLOCK / LANES);
-    else if (gemm->panel_width == 2 * BLOCK)
-        run_tiles(gemm, first_pixel, pixels, first_channel, channels, 2 * BLOCK / LANES);
+    if (gemm->two_bit)
+        run_panels(gemm, first_pixel, pixels, first_channel, channels, TRUE);
     else
-#endif
-        run_tiles(gemm, first_pixel, pixels, first_channel, channels, BLOCK / LANES);
+        run_panels(gemm, first_pixel, pixels, first_channel, channels, FALSE);
 }
 
 void VARIANT(gemm_kernels)(Kernels *kernels)

@@ -62,3 +62,9 @@ INLINE Ints dot_add(Ints sum, Ints bytes, Ints weights)
     __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(products)); /* keeps `sum` in its register */
     return sum;
 }
+
+INLINE Ints two_bit_group(Ints codes, int group)
+{
+    const Ints levels = splat_int(0x0301fffd); /* -3, -1, 1, 3 */
+    return _mm256_shuffle_epi8(levels, _mm256_srli_epi32(codes, 2 * group) & splat_int(0x03030303));
+}

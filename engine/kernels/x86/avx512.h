@@ -62,3 +62,10 @@ INLINE Ints dot_add(Ints sum, Ints bytes, Ints weights)
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(bytes), "v"(weights));
     return sum;
 }
+
+/* The signed weights of one of the groups that share `codes`. */
+INLINE Ints two_bit_group(Ints codes, int group)
+{
+    const Ints levels = splat_int(0x0301fffd); /* -3, -1, 1, 3 */
+    return _mm512_shuffle_epi8(levels, _mm512_srli_epi32(codes, 2 * group) & splat_int(0x03030303));
+}
