@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 import pytest
-from huggingface_hub import snapshot_download
+
+from tests.published import detector_folder
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -41,9 +42,4 @@ def samples() -> Samples:
 @pytest.fixture(scope="session")
 def published_detector() -> Path:
     """A folder with the detector's config.json and model.safetensors, as published."""
-    folder = snapshot_download(
-        "facebook/detr-resnet-50",
-        revision="1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
-        allow_patterns=["config.json", "model.safetensors"],
-    )
-    return Path(folder)
+    return detector_folder()

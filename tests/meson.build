@@ -1,6 +1,3 @@
 subdir('engine')
-subdir('text')
+subdir('gst-oasis')
 subdir('bench')
-if import('fs').exists('gst-oasis/meson.build')
-  subdir('gst-oasis')
-endif

@@ -16,9 +16,8 @@ def check(*command):
 
 
 def sources(pattern):
-    found = [
-        path for top in ("engine", "gst-oasis", "tests") for path in ROOT.glob(f"{top}/{pattern}")
-    ]
+    tops = ("engine", "gst-oasis", "tests", "weights")
+    found = [path for top in tops for path in ROOT.glob(f"{top}/{pattern}")]
     assert found
     return found
 

@@ -5,6 +5,7 @@ import os
 import subprocess
 from collections.abc import Callable
 from itertools import groupby
+from typing import Any
 
 import cv2
 import numpy as np
@@ -34,7 +35,7 @@ def rapidocr(threads: int, options: str = "{}") -> Reader:
     engine = RapidOCR(params=quiet | json.loads(options))
 
     def read(picture: np.ndarray) -> Reading:
-        result = engine(picture)
+        result: Any = engine(picture)
         if not getattr(result, "txts", None):
             return []
         lines = zip(result.txts, result.boxes, strict=True)

@@ -1,4 +1,4 @@
-foreach name : ['runtime', 'kernels', 'ops', 'store', 'context']
+foreach name : ['runtime', 'kernels', 'ops', 'store', 'context', 'text']
   test('engine-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: engine_dep),
     args: ['--seed=R02S0000000100000002000000030000000a'],
@@ -7,4 +7,6 @@ foreach name : ['runtime', 'kernels', 'ops', 'store', 'context']
   )
 endforeach
 
-executable('mask-cases', 'mask-cases.c', dependencies: engine_dep)
+foreach name : ['mask-cases', 'text-stages']
+  executable(name, name + '.c', dependencies: engine_dep)
+endforeach

@@ -5,7 +5,7 @@
 /* The likelier and the smaller of two objects is favoured: one is less often a repeat, and the
  * other is more often in front. Chosen on the dev split. */
 #define CLAIM_BY_SCORE 4.f
-#define CLAIM_BY_LOG_AREA (-0.5f)
+#define CLAIM_BY_LOG_AREA (-3.f)
 
 #define SUREST 1e-6 /* thresholds of 0 and 1 have no logit */
 

@@ -32,7 +32,8 @@ def decode(path: list[int]) -> str:
 
 def traits(character: str) -> list[str]:
     """What a character shares with others: its base letter, its case and its accent."""
-    base, *marks = unicodedata.normalize("NFD", character.replace("ł", "l").replace("Ł", "L"))
+    plain = character.replace("ł", "l").replace("Ł", "L")
+    base, *marks = list(unicodedata.normalize("NFD", plain))
     if not base.isalpha():
         return []
     return [f"shape {base}", f"letter {base.lower()}", f"upper {base.isupper()}", *marks]

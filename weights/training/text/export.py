@@ -60,7 +60,8 @@ def _arrays(
 
 
 def integers(network: Network, steps: list[float]) -> dict[str, Tensor]:
-    shapes, layers, input_step = [], [], network.INPUT_SCALE
+    layers: list[dict[str, Tensor]] = []
+    shapes, input_step = [], network.INPUT_SCALE
     for layer, step in zip(network.layers, steps, strict=True):
         levels, scale = quantise(layer.weight, layer.bits)
         rows, norm = levels.permute(0, 2, 3, 1).flatten(1), layer.norm

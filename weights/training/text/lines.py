@@ -120,7 +120,8 @@ class Lines:
         outline = cv2.perspectiveTransform(outline, matrix).round().astype(np.int32)
         on_sign = cv2.fillConvexPoly(np.zeros_like(cut), outline, 255)
         if rng.random() < 0.2:
-            rows, columns = np.indices(cut.shape, np.float32)
+            grid = np.indices(cut.shape, np.float32)
+            rows, columns = np.asarray(grid[0]), np.asarray(grid[1])
             if rng.random() < 0.5:
                 rows += rng.uniform(-7, 7) * ((columns * (2 / width) - 1) ** 2 - 0.45)
             else:
@@ -134,7 +135,7 @@ class Lines:
 
     def _end_sign(self, image: np.ndarray, on_sign: np.ndarray) -> np.ndarray:
         """Puts something else where the sign has ended."""
-        beyond = self.painter.photo(*image.shape[:2], log_uniform(self.rng, 0.5, 1.5))
+        beyond = self.painter.photo(len(image), image.shape[1], log_uniform(self.rng, 0.5, 1.5))
         return np.where(on_sign, image, beyond)
 
     def synthetic(self) -> tuple[np.ndarray, str]:
@@ -182,7 +183,7 @@ class Lines:
         if rng.random() < 0.5:
             image = self._end_sign(image, on_sign)
         if rng.random() < 0.4:
-            image += painter.surface(*image.shape[:2], 0, 2 * spread)
+            image += painter.surface(len(image), image.shape[1], 0, 2 * spread)
         if rng.random() < 0.2:
             image = rng.choice((cv2.erode, cv2.dilate))(image, np.ones((2, 2), np.uint8))
         return painter.photograph(painter.light(image, _DRAWN_HEIGHT), 1, 0.2 * spread), text

@@ -122,7 +122,7 @@ class Painter:
             else:
                 _blend(image, outline, paper + contrast * rng.uniform(-1, 0.4))
         if rng.random() < 0.25:
-            wear = self.clouds(*ink.shape[:2], size * log_uniform(rng, 0.06, 1.5))
+            wear = self.clouds(len(ink), ink.shape[1], size * log_uniform(rng, 0.06, 1.5))
             _blend(image, ink, wear * (contrast * rng.uniform(0.05, 0.3)) + tone)
         else:
             _blend(image, ink, tone)
@@ -132,7 +132,7 @@ class Painter:
         rng = self.rng
         if rng.random() < 0.6:
             return image
-        light = self.clouds(*image.shape[:2], size * rng.uniform(1, 4))
+        light = self.clouds(len(image), image.shape[1], size * rng.uniform(1, 4))
         if rng.random() < 0.2:
             light = np.clip(light * 10, -1.3, 1.3)
         return image * (light * rng.uniform(0.03, 0.22) + 1)

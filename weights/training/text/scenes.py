@@ -105,7 +105,8 @@ class Scenes:
         rng = self.rng
         count = rng.choices((1, 2, 3, 5), (0.55, 0.22, 0.15, 0.08))[0]
         varied, centred = rng.random() < 0.5, rng.random() < 0.6
-        face, inks = self.fonts.pick(rng, ""), []
+        face = self.fonts.pick(rng, "")
+        inks: list[np.ndarray] = []
         for _ in range(count):
             text = self.phrases.line(rng, rng.choice((0, 0, 2)) if count < 5 else 3)
             if rng.random() < (0.35 if count == 1 else 0.06):

@@ -22,7 +22,7 @@ def stages(build_dir, samples, tmp_path_factory):
     image = Image.open(samples.cat).convert("RGB").resize((448, 304))
     ImageDraw.Draw(image).text((20, 30), "Whiskers, aged 12", "white", ImageFont.load_default(36))
     (folder / "rgb").write_bytes(image.tobytes())
-    subprocess.run([build_dir / "tests/text/text-stages", "448", "304"], cwd=folder, check=True)
+    subprocess.run([build_dir / "tests/engine/text-stages", "448", "304"], cwd=folder, check=True)
     arrays = {}
     for path in folder.glob("*.*"):
         stage, index, *shape, kind = path.name.split(".")
