@@ -9,21 +9,17 @@
 /* Returns the best class. */
 static int softmax(float *values, int count)
 {
-    float top = values[0];
-#pragma omp simd reduction(max : top)
-    for (int c = 1; c < count; c++)
-        top = MAX(top, values[c]);
     int best = 0;
-    float sum = 0;
+    float top = values[0], sum = 0;
+    for (int c = 1; c < count; c++)
+        if (values[c] > top)
+            top = values[best = c];
     for (int c = 0; c < count; c++) {
-        if (values[c] > top - CUTOFF) {
-            best = values[c] == top ? c : best;
+        if (values[c] > top - CUTOFF)
             sum += values[c] = expf(values[c] - top);
-        } else {
+        else
             values[c] = expf(-CUTOFF);
-        }
     }
-#pragma omp simd
     for (int c = 0; c < count; c++)
         values[c] *= 1 / sum;
     return best;

@@ -47,7 +47,6 @@ static void grey_rows(gconstpointer data, int task, int thread)
     const guint32 *restrict from = tensor_at(&pyramid->colour, 0, task * TASK_ROWS);
     guint8 *restrict to = tensor_at(grey, 0, task * TASK_ROWS);
     int count = MIN(TASK_ROWS, grey->height - task * TASK_ROWS) * grey->width;
-#pragma omp simd
     for (int i = 0; i < count; i++) {
         guint16 red = from[i] & 255, green = from[i] >> 8 & 255, blue = from[i] >> 16;
         to[i] = (guint16)(77 * red + 150 * green + 29 * blue + 128) >> 8;
@@ -62,7 +61,6 @@ static void halve_rows(gconstpointer data, int task, int thread)
     for (int y = task * TASK_ROWS; y < MIN((task + 1) * TASK_ROWS, half->height); y++) {
         const guint8 *upper = tensor_at(whole, 0, 2 * y), *lower = upper + whole->row_step;
         guint8 *restrict to = tensor_at(half, 0, y);
-#pragma omp simd
         for (int x = 0; x < width; x++)
             to[x] = (upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1] + 2) >> 2;
     }
