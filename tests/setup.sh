@@ -14,6 +14,13 @@ install_python() {
     .venv/bin/uv pip install --quiet --python .venv --group "$1"
 }
 
+# The fonts and word lists of the text generator, which also sets the test of accents.
+install_text_packages() {
+    local packages
+    mapfile -t packages <weights/training/text/packages.txt
+    install_packages "${packages[@]}"
+}
+
 # Packs anew with the code as it is now, and leaves the user's own models alone.
 pack_fresh_models() {
     local published

@@ -34,7 +34,8 @@ def _matches(
     return {i: truths[j] for i, j in enumerate(coco.assign(ours, listed)) if j is not None}
 
 
-def accuracy(folder: Path) -> dict[str, float]:
+def accuracy(data: Path, split: str = "test") -> dict[str, float]:
+    folder = data / "coco" / split
     context, overlaps, results = Context(), defaultdict(list), []
     with contextlib.redirect_stdout(io.StringIO()):
         truth = COCO(folder / "instances.json")
@@ -94,9 +95,9 @@ def _milliseconds(
     }
 
 
-def speed(folder: Path) -> dict[str, dict[str, float]]:
+def speed(data: Path) -> dict[str, dict[str, float]]:
     context = Context()
-    photos = [Image.open(path).convert("RGB") for path in sorted(folder.glob("*.jpg"))]
+    photos = [Image.open(path).convert("RGB") for path in sorted(data.glob("coco/test/*.jpg"))]
     pictures = [np.array(photo) for photo in photos]
     crowd = max(pictures, key=lambda pixels: len(context.objects(pixels, masks=False)))
     huge = [np.array(photo.resize((3840, 2160))) for photo in photos[:30]]

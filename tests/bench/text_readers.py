@@ -1,6 +1,5 @@
 """Oasis and its peers, each as a function from a BGR picture to its lines of text."""
 
-import json
 import os
 import subprocess
 from collections.abc import Callable
@@ -17,22 +16,22 @@ from .text_sets import Reading
 Reader = Callable[[np.ndarray], Reading]
 
 
-def oasis(threads: int, options: str = "{}") -> Reader:
-    context, settings = library.Context(threads=threads), json.loads(options)
+def oasis(threads: int) -> Reader:
+    context = library.Context(threads=threads)
 
     def read(picture: np.ndarray) -> Reading:
         scale = np.array(picture.shape[1::-1] * 2) / 1000
-        lines = context.text(library.picture(picture, layout="BGR"), **settings)
+        lines = context.text(library.picture(picture, layout="BGR"))
         return [(line["string"], tuple(line["bbox"] * scale)) for line in lines]
 
     return read
 
 
-def rapidocr(threads: int, options: str = "{}") -> Reader:
+def rapidocr(threads: int) -> Reader:
     from rapidocr import RapidOCR
 
     quiet = {"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": threads}
-    engine = RapidOCR(params=quiet | json.loads(options))
+    engine = RapidOCR(params=quiet)
 
     def read(picture: np.ndarray) -> Reading:
         result: Any = engine(picture)
@@ -44,10 +43,9 @@ def rapidocr(threads: int, options: str = "{}") -> Reader:
     return read
 
 
-def tesseract(threads: int, options: str = "{}") -> Reader:
+def tesseract(threads: int) -> Reader:
     """The program, set to look for sparse text. Its times include starting it."""
-    settings = {"-l": "eng", "--psm": "11"} | json.loads(options)
-    command = ["tesseract", "-", "-", *(word for pair in settings.items() for word in pair), "tsv"]
+    command = ["tesseract", "-", "-", "-l", "eng", "--psm", "11", "tsv"]
     environment = os.environ | {"OMP_THREAD_LIMIT": str(threads)}
 
     def read(picture: np.ndarray) -> Reading:

@@ -1,10 +1,10 @@
 """How long Oasis and its peers take to read a photo, a 1080p frame and a page."""
 
-import argparse
 import os
 import random
 import statistics
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 from weights.training.text.alphabet import folded
 
 from .text_readers import READERS
+from .timing import SETTLE_SECONDS
 
 FONT = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf"
 SIGNS = ("Central Station", "Platform 12", "Open 7:30 to 22:00")
@@ -42,34 +43,32 @@ def page() -> Job:
     return np.array(image), lines
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds coco/")
-    parser.add_argument("--readers", nargs="+", choices=READERS, default=list(READERS))
-    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    options = parser.parse_args()
-
-    photos = sorted((options.data / "coco/test").glob("*.jpg"))
+def measure(data: Path) -> dict[str, dict]:
+    """Readers take turns, so that all meet the same machine."""
+    photos = sorted((data / "coco/test").glob("*.jpg"))
     work = {
-        "640x480 photo, 3 lines": [with_signs(photo, 640, 480) for photo in photos[:21]],
-        "1080p frame, 3 lines": [with_signs(photo, 1920, 1080) for photo in photos[:7]],
-        "900x1200 page, 32 lines": [page()] * 3,
+        "photo_640x480": [with_signs(photo, 640, 480) for photo in photos[:21]],
+        "frame_1080p": [with_signs(photo, 1920, 1080) for photo in photos[:9]],
+        "page_900x1200": [page()] * 5,
     }
-    readers = {name: READERS[name](options.threads) for name in options.readers}
+    readers = {name: make(len(os.sched_getaffinity(0))) for name, make in READERS.items()}
+    results = {}
     for title, jobs in work.items():
-        for name, read in readers.items():
-            read(jobs[0][0])
-            seconds, right = [], 0
-            for picture, lines in jobs:
+        seconds, right = defaultdict(list), defaultdict(list)
+        for picture, lines in jobs:
+            for name, read in readers.items():
+                time.sleep(SETTLE_SECONDS)
+                read(picture)
                 start = time.perf_counter()
                 reading = read(picture)
-                seconds.append(time.perf_counter() - start)
+                seconds[name].append(time.perf_counter() - start)
                 found = folded("".join(text for text, _ in reading))
-                right += sum(folded(line) in found for line in lines)
-            share = right / sum(len(lines) for _, lines in jobs)
-            median = 1000 * statistics.median(seconds)
-            print(f"{title}, {name}: {median:.1f} ms, {share:.0%} of the lines right", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+                right[name] += [folded(line) in found for line in lines]
+        results[title] = {
+            name: {
+                "milliseconds": round(1000 * statistics.median(seconds[name]), 1),
+                "lines_right": round(float(np.mean(right[name])), 3),
+            }
+            for name in readers
+        }
+    return results

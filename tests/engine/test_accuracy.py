@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.bench import accuracy, masks
+from tests.bench import detector_accuracy as accuracy
+from tests.bench import masks
 
 pytestmark = pytest.mark.slow
 
@@ -19,6 +20,6 @@ def test_small_people(data):
 
 
 def test_masks(data):
-    measured = masks.accuracy(data / "coco/test")
+    measured = masks.accuracy(data)
     assert measured["iou_bitmap"] >= 0.76
     assert measured["iou_polygons"] >= measured["iou_bitmap"] - 0.01

@@ -8,16 +8,14 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import pairwise
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from tests import library
-
-from . import peers
 
 ROUNDS, FRAMES, WARM_UP = 15, 7, 2
 SETTLE_SECONDS = 0.05  # for the last contender's threads to stop spinning
@@ -33,8 +31,12 @@ class Contender:
     environment: dict[str, str] = field(default_factory=dict)
 
 
-def _timed(make: Callable[[], Callable], photo: Path) -> Callable[[], list[float]]:
-    run, pixels = make(), peers.working_pixels(photo)
+def working_pixels(path: Path, size: tuple[int, int] = (640, 480)) -> np.ndarray:
+    return np.array(Image.open(path).convert("RGB").resize(size, Image.Resampling.BILINEAR))
+
+
+def timed(make: Callable[[], Callable], photo: Path) -> Callable[[], list[float]]:
+    run, pixels = make(), working_pixels(photo)
 
     def once() -> float:
         start = time.perf_counter()
@@ -44,16 +46,12 @@ def _timed(make: Callable[[], Callable], photo: Path) -> Callable[[], list[float
     return lambda: [once() for _ in range(FRAMES)]
 
 
-def _engine() -> Callable[[np.ndarray], object]:
-    return partial(library.Context().objects, masks=False)
-
-
-def _element(width: int, height: int, photo: Path) -> Callable[[], list[float]]:
+def element(properties: str, width: int, height: int, photo: Path) -> Callable[[], list[float]]:
     """The time from each frame's line to the next."""
     pipeline = (
         f"jpegdec ! videoconvert ! videoscale ! video/x-raw,format=NV12,width={width},"
         f"height={height},pixel-aspect-ratio=1/1 ! imagefreeze num-buffers={FRAMES + 1} ! "
-        "oasisdescribe sections=objects masks=false location=/dev/stdout ! fakesink"
+        f"oasisdescribe {properties} location=/dev/stdout ! fakesink"
     )
     command = ["gst-launch-1.0", "-q", "filesrc", f"location={photo}", "!", *pipeline.split()]
     environment = os.environ | {"GST_PLUGIN_PATH": str(library.BUILD / "gst-oasis")}
@@ -66,20 +64,6 @@ def _element(width: int, height: int, photo: Path) -> Callable[[], list[float]]:
         return [later - earlier for earlier, later in pairwise(arrivals)]
 
     return one_round
-
-
-CONTENDERS = {
-    "oasis": Contender(partial(_timed, _engine)),
-    "openvino_int8": Contender(partial(_timed, peers.openvino_int8)),
-    "onnxruntime_f32": Contender(partial(_timed, peers.onnx_runtime_f32)),
-    "oasis_one_thread": Contender(partial(_timed, _engine), {"OMP_NUM_THREADS": "1"}),
-    "element_1080p_nv12": Contender(partial(_element, 1920, 1080)),
-    "element_4k_nv12": Contender(partial(_element, 3840, 2160)),
-    "oasis_avx2": Contender(partial(_timed, _engine), {"OASIS_CPU": "avx2"}),
-    "openvino_int8_avx2": Contender(
-        partial(_timed, partial(peers.openvino_int8, "f32")), {"ONEDNN_MAX_CPU_ISA": "AVX2"}
-    ),
-}
 
 
 def _serve(contender: Contender, photo: Path, pipe: Connection) -> None:
@@ -105,7 +89,7 @@ def _start(
     return process, ours
 
 
-def milliseconds(photo: Path, contenders: dict[str, Contender] = CONTENDERS) -> dict[str, float]:
+def milliseconds(photo: Path, contenders: dict[str, Contender]) -> dict[str, float]:
     """Each contender's median time for a frame."""
     workers = {name: _start(contender, photo) for name, contender in contenders.items()}
     seconds: dict[str, list[float]] = {name: [] for name in workers}
@@ -119,13 +103,13 @@ def milliseconds(photo: Path, contenders: dict[str, Contender] = CONTENDERS) -> 
     return {name: round(1000 * statistics.median(times), 1) for name, times in seconds.items()}
 
 
-def cold_start(photo: Path) -> dict[str, float]:
+def cold_start(photo: Path, *flags: str) -> dict[str, float]:
     """A new process, from its start to its exit after one record, with files in the page cache."""
     runs = []
     with tempfile.NamedTemporaryFile("r") as report:
         for _ in range(9):
             command: list[str | Path] = ["/usr/bin/time", "-f", "%e %M", "-o", report.name]
-            command += [OASIS, "describe", "--sections", "objects", "--masks=false", photo]
+            command += [OASIS, "describe", *flags, photo]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
             runs.append([float(word) for word in Path(report.name).read_text().split()])
     seconds, kibibytes = np.median(runs, axis=0)

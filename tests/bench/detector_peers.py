@@ -7,6 +7,8 @@ import numpy as np
 
 from tests.library import BUILD
 
+from .timing import working_pixels
+
 WIDTH, HEIGHT = 640, 480
 FOLDER = BUILD / "peers"
 ONNX, INT8 = FOLDER / "detr.onnx", FOLDER / "detr-int8.xml"
@@ -14,13 +16,6 @@ CALIBRATION_PHOTOS = 64
 
 # From HEIGHT x WIDTH RGB bytes to logits and boxes.
 Runner = Callable[[np.ndarray], list[np.ndarray]]
-
-
-def working_pixels(path: Path) -> np.ndarray:
-    from PIL import Image
-
-    photo = Image.open(path).convert("RGB")
-    return np.array(photo.resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR))
 
 
 def _export() -> None:
