@@ -27,6 +27,7 @@ foreach name, flags : variants
     dependencies: public_deps,
     include_directories: engine_includes,
     gnu_symbol_visibility: 'hidden',
+    override_options: ['optimization=3'], # or tiles leave the registers, and run 20 times slower
     pic: true,
   )
 endforeach

@@ -44,4 +44,12 @@ void gst_oasis_marks_add_record(GArray *marks, const OasisRecord *record)
         };
         g_array_append_val(marks, mark);
     }
+    const OasisText *lines = oasis_record_text(record, &count);
+    for (guint i = 0; i < count; i++) {
+        GstOasisMark mark = {.box = lines[i].box,
+                             .label = g_strdup(lines[i].string),
+                             .color = {1, 1, 1},
+                             .keep_clear = TRUE};
+        g_array_append_val(marks, mark);
+    }
 }

@@ -26,7 +26,7 @@ CACHE = BUILD / "text-cache"
 THREADS = len(os.sched_getaffinity(0))
 
 # The peers are slow, so all three readers are compared on one picture in this many.
-SAMPLING = {"iiit5k": 10, "icdar2013": 3, "accents": 5, "textures": 2}
+SAMPLING = {"iiit5k": 10, "icdar2013": 3, "accents": 5, "exact_lines": 5, "textures": 2}
 
 
 def share_right(read: Reader, cases: Iterable[Case]) -> float:

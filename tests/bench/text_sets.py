@@ -86,7 +86,11 @@ def _judge_accents(box: Box, label: str, reading: Reading) -> tuple[int, int]:
     return sum(not c.isascii() for c in matched), sum(not c.isascii() for c in label)
 
 
-def accented_lines(cache: Path, photos: list[Path], dev: bool) -> Iterator[Case]:
+def _judge_exactly(box: Box, label: str, reading: Reading) -> tuple[int, int]:
+    return _centred_on(box, reading) == label, 1
+
+
+def accented_lines(cache: Path, photos: list[Path], dev: bool, judge: Callable) -> Iterator[Case]:
     """500 lines of the seven languages in turn, in held-out fonts, each with an accented word."""
     rng = random.Random("dev" if dev else "test")
     packages = DEV_PACKAGES if dev else TEST_PACKAGES
@@ -107,7 +111,7 @@ def accented_lines(cache: Path, photos: list[Path], dev: bool) -> Iterator[Case]
         picture, box = _placed(sign.astype(np.uint8), photos[index % len(photos)])
         _, coded = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, rng.randint(60, 95)))
         picture = np.asarray(cv2.imdecode(coded, cv2.IMREAD_COLOR))
-        yield Case(picture, text, partial(_judge_accents, box, text))
+        yield Case(picture, text, partial(judge, box, text))
 
 
 def _wall(rng: np.random.Generator) -> np.ndarray:
@@ -179,6 +183,7 @@ def sets(data: Path, cache: Path, dev: bool) -> dict[str, Iterator[Case]]:
     return {
         **{name: placed_words(crops, photos) for name, crops in word_sets(data, dev).items()},
         **{name: photo_words(labelled) for name, labelled in scenes.items()},
-        "accents": accented_lines(cache, photos, dev),
+        "accents": accented_lines(cache, photos, dev, _judge_accents),
+        "exact_lines": accented_lines(cache, photos, dev, _judge_exactly),
         "textures": textures(100, dev),
     }

@@ -2,6 +2,7 @@ foreach name : ['runtime', 'kernels', 'ops', 'store', 'context', 'text']
   test('engine-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: engine_dep),
     args: ['--seed=R02S0000000100000002000000030000000a'],
+    env: leak_env,
     protocol: 'tap',
     timeout: 300,
   )

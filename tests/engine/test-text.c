@@ -6,8 +6,10 @@
 
 static gunichar characters[] = {0, ' ', 'a', 'c', 'o', 't', 'A', 'C', 'O', 'T'};
 static guint8 symbols[] = {0, 0, 1, 3, 15, 20, 1, 3, 15, 20};
+static guint8 capitals[G_N_ELEMENTS(symbols)];
 static guint8 costs[27][27][27][27]; /* all alike, unless a test changes one */
-static const Alphabet alphabet = {characters, G_N_ELEMENTS(characters), {(guint8 *)costs, symbols}};
+static const Alphabet alphabet = {
+    characters, G_N_ELEMENTS(characters), {(guint8 *)costs, symbols, capitals}};
 #define CLASSES ((int)G_N_ELEMENTS(characters))
 
 static Spelling spell(const char *text)

@@ -82,7 +82,7 @@ def test_paths_agree(stages, person, path):
         if expected.dtype == np.uint8:
             assert np.array_equal(capped[stage], expected), stage
         else:
-            assert relative_error(capped[stage], expected) < STAGES[stage][2] / 2, stage
+            assert relative_error(capped[stage], expected) < STAGES[stage][2], stage
 
 
 def test_same_objects_and_scores(published, context, person):

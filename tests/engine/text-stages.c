@@ -1,4 +1,4 @@
-/* Saves what goes into the text networks and what comes out, for test_networks.py.
+/* Saves what goes into the text networks and what comes out, for test_text_networks.py.
  *
  *     text-stages WIDTH HEIGHT
  *
@@ -9,9 +9,11 @@
 /* The text model's stages have no gaps between their rows. */
 static void save(const char *stage, int index, const Tensor *result, gpointer data)
 {
+    static int batch = -1;
+    batch += g_str_equal(stage, "strips");
     g_autofree char *name =
-        g_strdup_printf("%s.%d.%d.%d.%d.%s", stage, index, result->height, result->width,
-                        result->channels, result->is_float ? "float32" : "uint8");
+        g_strdup_printf("%s.%d.%d.%d.%d.%s", stage, batch < 0 ? index : batch, result->height,
+                        result->width, result->channels, result->is_float ? "float32" : "uint8");
     g_assert_true(
         g_file_set_contents(name, (char *)result->data, result->height * result->row_step, NULL));
 }

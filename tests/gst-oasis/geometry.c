@@ -186,7 +186,7 @@ static void test_tiny_frames(void)
     static const GstVideoFormat formats[] = {GST_VIDEO_FORMAT_I420, GST_VIDEO_FORMAT_NV12,
                                              GST_VIDEO_FORMAT_UYVY, GST_VIDEO_FORMAT_RGB};
     static const int sizes[][2] = {{1, 1}, {1, 300}, {300, 1}};
-    g_autoptr(GstHarness) harness = harness_new("oasisdescribe sections=objects " SMALL);
+    g_autoptr(GstHarness) harness = harness_new("oasisdescribe " SMALL);
 
     for (guint f = 0; f < G_N_ELEMENTS(formats); f++) {
         for (guint s = 0; s < G_N_ELEMENTS(sizes); s++) {

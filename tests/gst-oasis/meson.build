@@ -10,13 +10,6 @@ support = static_library('gst-test-support', 'support.c',
   build_by_default: false,
 )
 
-# LeakSanitizer needs these to see GLib's small blocks, and the callers of g_malloc().
-leak_env = {
-  'G_SLICE': 'always-malloc',
-  'LSAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8:suppressions="@0@"'.format(
-    meson.current_source_dir() / 'leaks.supp'),
-}
-
 foreach name : [
   'frame-lines', 'geometry', 'lifecycle', 'metadata', 'overlay', 'painter', 'pixel-formats',
   'properties',

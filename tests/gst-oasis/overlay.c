@@ -3,7 +3,7 @@
 #include "result-meta.h"
 #include "support.h"
 
-#define CAT "oasisdescribe sections=objects classes=cat max-objects=1 " SMALL
+#define CAT "oasisdescribe classes=cat max-objects=1 masks=false " SMALL
 
 /* One for all, since finding the fonts is slow under the sanitisers. */
 static GstHarness *overlay;
@@ -166,8 +166,7 @@ static void test_labels_are_upright_for_the_viewer(void)
 static void test_nothing_to_draw(void)
 {
     g_auto(Frame) plain = scene(GST_VIDEO_FORMAT_I420, SCENE_WIDTH, SCENE_HEIGHT);
-    const char *launches[] = {"oasisoverlay", "oasisdescribe sections=objects classes=bus " SMALL
-                                              " ! oasisoverlay"};
+    const char *launches[] = {"oasisoverlay", "oasisdescribe classes=bus " SMALL " ! oasisoverlay"};
     for (guint i = 0; i < G_N_ELEMENTS(launches); i++) {
         g_auto(Frame) out = through(launches[i], &plain);
         g_assert_true(gst_buffer_peek_memory(out.buffer, 0) ==

@@ -40,7 +40,7 @@ static void test_values_read_back(void)
 static void test_change_while_playing(void)
 {
     g_auto(Frame) frame = scene(GST_VIDEO_FORMAT_RGB, SCENE_WIDTH, SCENE_HEIGHT);
-    g_autoptr(GstHarness) harness = harness_new("oasisdescribe sections=objects " SMALL);
+    g_autoptr(GstHarness) harness = harness_new("oasisdescribe " SMALL);
     g_autofree char *all = describe(harness, &frame);
     assert_is_scene(all);
 

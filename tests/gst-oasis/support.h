@@ -9,7 +9,7 @@
 #define SCENE_HEIGHT 480
 
 /* Keeps the tests quick. The scene's objects are large enough for it. */
-#define SMALL "size=320"
+#define SMALL "sections=objects size=320"
 
 void init_tests(int *argc, char ***argv);
 int run_tests(void);

@@ -69,6 +69,7 @@ static float support(const Jury *jury, const Spelling *spelling, float max_objec
 }
 
 /* Whether two strings of classes are within `slips` edits of each other. */
+/* NOLINTNEXTLINE(misc-no-recursion): it goes only MAX_SLIPS deep */
 static gboolean alike(const guint8 *a, int n, const guint8 *b, int m, int slips)
 {
     for (; n && m && *a == *b; n--, m--)

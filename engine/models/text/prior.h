@@ -5,8 +5,9 @@
 #include "models/text/ctc.h"
 
 typedef struct {
-    guint8 *costs;   /* weights/training/text/letters.py makes both */
-    guint8 *symbols; /* by class */
+    guint8 *costs;    /* weights/training/text/letters.py makes both */
+    guint8 *symbols;  /* by class */
+    guint8 *capitals; /* by class: 1 for a capital letter */
 } Prior;
 
 /* `prior` starts zeroed, and needs clearing even after a failure. */

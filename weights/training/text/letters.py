@@ -52,6 +52,7 @@ def main() -> None:
     arrays = {
         "costs": np.minimum(costs.round(), 10 / _COST_UNIT).astype(np.uint8),
         "symbols": np.array([_BREAK, *map(symbol, ALPHABET)], np.uint8),
+        "capitals": np.array([False, *map(str.isupper, ALPHABET)], np.uint8),
     }
     save_file(arrays, options.into / "letters.safetensors")
 

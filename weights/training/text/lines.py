@@ -46,7 +46,7 @@ def set_line(rng: random.Random, face: Face, text: str) -> tuple[np.ndarray, str
     if face.capitals_only and face.has(upper(text)):
         text = upper(text)
     tracking = rng.uniform(3, 14) if rng.random() < 0.1 else rng.uniform(-1.8, 2.2)
-    ink = face.typeset(text, tracking, rng.uniform(9, 22))
+    ink = face.typeset(text, tracking, rng.triangular(7, 22, 11))
     if text.isupper() and len(text) > 2 and text[:2].isalpha() and rng.random() < 0.08:
         initial, rest = face.typeset(text[0]), face.typeset(text[1:], tracking)
         rest = resized(rest, rest.shape[1] * 0.8, rest.shape[0] * rng.uniform(0.68, 0.85))

@@ -86,6 +86,8 @@ class Phrases:
             words[rng.randrange(count)] = rng.choice(rng.choice(self._by_accent))
         case = rng.choices((upper, str.capitalize, str), (0.47, 0.28, 0.25))[0]
         words = [case(word) for word in words]
+        if case is str and count > 1 and rng.random() < 0.5:
+            words[0] = words[0].capitalize()
         at, chance = rng.randrange(count), rng.random()
         if chance < 0.1:
             words[at] += rng.choice((*"..,,,::;!!?-", "'s", "..."))
@@ -117,4 +119,4 @@ class Phrases:
             return rng.choice(string.ascii_letters) + "".join(
                 rng.choices(letters, k=rng.randint(0, 5))
             )
-        return self._words(rng, words or rng.choices((1, 2, 3), (0.76, 0.2, 0.04))[0])
+        return self._words(rng, words or rng.choices((1, 2, 3, 4), (0.66, 0.2, 0.1, 0.04))[0])
