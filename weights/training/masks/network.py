@@ -4,10 +4,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-GRID = 40  # cells a side of the result; coarse features are sampled at half that
-MARGIN = 0.125  # of the box, added on each side
+from .features import KEPT, Projection, cut
+
+GRID = 48  # cells a side of the result; coarse features are sampled at half that
 CLASSES = 91
 HINT_CHANNELS = 16
+CHANNEL_DROPOUT = 0.1
 
 
 class Layer(nn.Module):
@@ -25,8 +27,11 @@ def _doubled(values: Tensor) -> Tensor:
 
 
 class MaskHead(nn.Module):
-    def __init__(self, fine_channels: int, coarse_channels: int) -> None:
+    def __init__(self, widths: tuple[int, ...] = (256, 512, 1024, 2048, 256)) -> None:
+        """`widths` are the channels of the detector's maps."""
         super().__init__()
+        self.project = nn.ModuleList(map(Projection, widths, KEPT))
+        fine_channels, coarse_channels = 4 + KEPT[0], sum(KEPT[1:])
         half = GRID // 2
         self.names = nn.Parameter(torch.zeros(CLASSES, HINT_CHANNELS))
         steps = (torch.arange(half) + 0.5) / half * torch.pi
@@ -52,12 +57,16 @@ class MaskHead(nn.Module):
         )
         self.logit = nn.Conv2d(32, 1, 3, padding=1)
 
-    def forward(self, fine: Tensor, coarse: Tensor, labels: Tensor) -> Tensor:
-        """Features have their channels last. Gives [object][GRID][GRID] logits."""
+    def forward(self, picture: Tensor, maps: list[Tensor], regions: Tensor, labels: Tensor) -> Tensor:
+        """Takes what features.py makes. Gives [object][GRID][GRID] logits."""
+        finest, *others = (project(one) for project, one in zip(self.project, maps, strict=True))
+        fine = torch.cat([cut(one, regions, GRID) for one in (picture, finest)], 3)
+        coarse = torch.cat([cut(one, regions, GRID // 2) for one in others], 3)
         shape = (*coarse.shape[:3], HINT_CHANNELS)
         names = self.names[labels]
         if self.training:  # most classes have few examples, and some have none
-            names = names * (torch.rand(len(names), 1) > 0.25)
+            names = names * (torch.rand_like(names[:, :1]) > 0.25)
+            coarse = coarse * functional.dropout(torch.ones_like(coarse[:, :1, :1]), CHANNEL_DROPOUT)
         hints = [names[:, None, None].expand(shape), self.places.expand(shape)]
         values = torch.cat([coarse, *(hint.to(coarse.dtype) for hint in hints)], 3).movedim(3, 1)
 

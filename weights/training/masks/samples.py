@@ -1,7 +1,6 @@
-"""Training samples: an object's features and true mask, cut out around the detector's box."""
+"""Training samples: views with objects pasted in, the detector's boxes on them, and true masks."""
 
 import json
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,146 +10,123 @@ import torch
 from pycocotools import mask as rle
 from pycocotools.coco import COCO
 from torch import Tensor
+from torch.nn import functional
+from torchvision.ops import box_convert, box_iou
 
-from ..detector import coco
-from . import views
-from .network import GRID, MARGIN
+from .. import loop
+from ..detector import coco, views
+from ..detector.network import Detr
+from ..detector.views import uniform
+from ..loop import DEVICE
+from . import features
+from .network import GRID
 
-SUPERSAMPLING = 3
-LEAST_SIDE = 0.03  # of a true box that stands in for a missed detection
-
-
-@dataclass(frozen=True)
-class Instance:
-    name: str
-    label: int
-    runs: dict  # COCO's run lengths
-
-
-@dataclass(frozen=True)
-class Sample:
-    path: Path
-    view: views.View
-    instance: Instance
-    box: np.ndarray
-    detected: bool
+OBJECTS = 12  # samples from each view
+_SLOTS = 64  # objects in a photo; slot 0 is what lies between them
+_SUPERSAMPLING = 3
+_LEAST_SIDE = 0.02  # of a true box that stands in for a missed detection
+_LEAST_SCORE = 0.3  # the detector's own
+_PERSON, _PERSON_WEIGHT = 1, 0.6  # people are commoner among the samples than among real objects
 
 
-def _instances(folder: Path, taught: Path) -> dict[int, list[Instance]]:
-    truth = COCO(folder / "instances.json")
-    labels = {category["name"]: key for key, category in truth.cats.items()}
-    found = {
-        key: [
-            Instance(
-                truth.cats[one["category_id"]]["name"], one["category_id"], truth.annToRLE(one)
-            )
-            for one in truth.imgToAnns[key]
-            if not one["iscrowd"]
-        ]
-        for key in truth.imgs
-    }
-    for line in map(json.loads, taught.read_text().splitlines()):
-        for one in line["instances"] if line["photo"] in found else []:
-            found[line["photo"]].append(Instance(one["name"], labels[one["name"]], one["mask"]))
-    return found
+@dataclass
+class Batch:
+    picture: Tensor
+    maps: list[Tensor]
+    regions: Tensor  # [view][object][4]
+    labels: Tensor  # one for each object of each view, as are the rest
+    targets: Tensor
+    weights: Tensor
+    detected: Tensor
 
 
-def _edge_points(instance: Instance) -> np.ndarray:
-    mask = rle.decode(instance.runs)
-    contours = cv2.findContours(mask.copy("C"), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
-    return (np.vstack([np.empty((0, 1, 2)), *contours])[:, 0] + 0.5) / mask.shape[::-1]
+def _painted(instances: list[tuple[int, dict]]) -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel's slot, with smaller objects on top, and each slot's label."""
+    slots, labels = np.zeros((views.SIDE, views.SIDE), np.uint8), np.zeros(_SLOTS, np.int64)
+    largest = sorted(instances, key=lambda one: -float(rle.area(one[1])))[: _SLOTS - 1]
+    for slot, (label, runs) in enumerate(largest, 1):
+        slots[cv2.resize(rle.decode(runs) * 255, slots.shape) > 127] = slot
+        labels[slot] = label
+    return slots, labels
 
 
-def _samples_in(path: Path, outlined: list[tuple[Instance, np.ndarray]]) -> Iterator[Sample]:
-    view = views.read_view(path)
-    to_view = np.linalg.inv(view.to_photo[:, :2]).T
-    for instance, edge in outlined:
-        points = ((edge - view.to_photo[:, 2]) @ to_view).clip(0, 1)
-        box = np.hstack([points.min(0, initial=1), points.max(0, initial=0)])
-        overlaps = [
-            coco.iou(one.box, box.tolist()) * (one.name == instance.name) for one in view.found
-        ]
-        if max(overlaps, default=0) >= coco.MATCH_IOU:
-            yield Sample(path, view, instance, np.array(view.found[np.argmax(overlaps)].box), True)
-        elif min(box[2:] - box[:2]) > LEAST_SIDE:
-            yield Sample(path, view, instance, box, False)
+def _boxes(slots: Tensor) -> Tensor:
+    """[view][slot][4], with no area for a slot that is out of sight."""
+
+    def extent(lines: Tensor) -> tuple[Tensor, Tensor]:
+        present = lines.new_zeros(*lines.shape[:2], 2 * _SLOTS).scatter_(2, lines, 1)
+        low, high = present.argmax(1), lines.shape[1] - present.flip(1).argmax(1)
+        return low / lines.shape[1], high * present.amax(1) / lines.shape[1]
+
+    (left, right), (top, bottom) = extent(slots.mT), extent(slots)
+    return torch.stack([left, top, right, bottom], 2)
 
 
-def read_samples(folder: Path, work: Path) -> list[Sample]:
-    instances = _instances(folder, work / "taught.jsonl")
-    samples: list[Sample] = []
-    for photo in coco.read_photos(folder):
-        outlined = [(one, _edge_points(one)) for one in instances[photo.id]]
-        for index in range(views.VIEWS[folder.name]):
-            samples += _samples_in(views.view_path(work, photo, index), outlined)
-    return samples
+class Samples:
+    def __init__(self, detector: Detr, folders: list[Path], taught: Path | None = None) -> None:
+        paths, instances = [], {}
+        for folder in folders:
+            truth = COCO(folder / "instances.json")
+            for key, image in truth.imgs.items():
+                paths.append(folder / image["file_name"])
+                single = (one for one in truth.imgToAnns[key] if not one["iscrowd"])
+                instances[key] = [(one["category_id"], truth.annToRLE(one)) for one in single]
+        for line in map(json.loads, taught.read_text().splitlines() if taught else []):
+            instances[line["photo"]] += [(one["label"], one["mask"]) for one in line["instances"]]
+        self.detector, self.album = detector, views.Album(paths)
+        self.slots, self.labels = (
+            torch.from_numpy(np.stack(column)).to(DEVICE)
+            for column in zip(*map(_painted, instances.values()), strict=True)
+        )
+        self.chances = (self.labels > 0).sum(1).sqrt()
 
+    def _views(self, count: int, varied: bool) -> tuple[Tensor, Tensor, Tensor]:
+        """Pixels, their slots and the slots' labels. Pasting is Ghiasi et al., 2021."""
+        chosen = self.chances.multinomial(count, replacement=True)
+        grid = self.album.grid(chosen, views.random_shape(), 0.65 if varied else 0.1)
+        pixels, labels = self.album.draw(chosen, grid, "zeros"), self.labels[chosen]
+        slots = self.slots[chosen, None].float()
+        slots = functional.grid_sample(slots, grid, "nearest", align_corners=False)[:, 0].long()
 
-def with_margin(box: np.ndarray) -> np.ndarray:
-    return box + MARGIN * np.hstack([box[:2] - box[2:], box[2:] - box[:2]])
-
-
-def _taps(low: float, high: float, length: int, cells: int) -> tuple[slice, np.ndarray]:
-    """Bilinear weights, [cell][sample of the slice], which repeat the edge."""
-    at = ((low + (np.arange(cells) + 0.5) / cells * (high - low)) * length - 0.5).clip(
-        0, length - 1
-    )
-    used = np.arange(int(at[0]), min(int(at[-1]) + 2, length))
-    weights = (1 - np.abs(at[:, None] - used)).clip(0).astype(np.float32)
-    return slice(used[0], used[-1] + 1), weights
-
-
-def cut(values: np.ndarray, region: np.ndarray, cells: int) -> np.ndarray:
-    rows, down = _taps(region[1], region[3], values.shape[0], cells)
-    columns, across = _taps(region[0], region[2], values.shape[1], cells)
-    part = values[rows, columns].astype(np.float32)
-    return across @ (down @ part.reshape(len(part), -1)).reshape(cells, -1, values.shape[2])
-
-
-class Cutter:
-    """From maps in bytes, as views.py keeps them, to the head's inputs."""
-
-    def __init__(self, projections: dict[str, np.ndarray]) -> None:
-        picture = np.array([[-2.0] * 4, [2.0] * 4, [0.0] * 4], np.float32)
-        self.ranges = [picture, *(projections[f"project.{i}"] for i in range(len(views.SOURCES)))]
-        self.fine_range, self.coarse_range = np.hstack(self.ranges[:2]), np.hstack(self.ranges[2:])
-
-    def __call__(self, maps: Sequence[np.ndarray], region: np.ndarray) -> tuple[Tensor, Tensor]:
-        def gather(parts: Sequence[np.ndarray], cells: int, limits: np.ndarray) -> Tensor:
-            values = np.concatenate([cut(part, region, cells) for part in parts], 2)
-            values *= (limits[1] - limits[0]) / 255
-            values += limits[0]
-            return torch.from_numpy(values)
-
-        return gather(maps[:2], GRID, self.fine_range), gather(
-            maps[2:], GRID // 2, self.coarse_range
+        moved = uniform(0, 1, count, _SLOTS) < uniform(-0.6, 0.9 if varied else 0, count, 1)
+        pasted = (moved & (labels > 0)).gather(1, slots.flatten(1)).view_as(slots).roll(1, 0)
+        cover = functional.avg_pool2d(pasted[:, None].float(), 3, 1, 1)
+        return (
+            pixels.lerp(pixels.roll(1, 0), cover),
+            torch.where(pasted, slots.roll(1, 0) + _SLOTS, slots),
+            torch.hstack([labels, labels.roll(1, 0)]),
         )
 
+    @torch.no_grad()
+    def batch(self, count: int, varied: bool = True) -> Batch:
+        pixels, slots, labels = self._views(count, varied)
+        pixels, truths = views.photographed(pixels), _boxes(slots)
+        with loop.mixed_precision():
+            outputs = self.detector(pixels)
 
-def _target(sample: Sample, region: np.ndarray) -> Tensor:
-    mask = rle.decode(sample.instance.runs).T  # its rows are columns, and contiguous
-    side = GRID * SUPERSAMPLING
-    cell = (region[2:] - region[:2]) / side
-    to_view = np.vstack([np.column_stack([np.diag(cell), region[:2] + cell / 2]), (0, 0, 1)])
-    to_mask = sample.view.to_photo @ to_view * np.array(mask.shape)[:, None] - (0, 0, 0.5)
-    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-    fine = cv2.warpAffine(mask, to_mask[::-1].copy(), (side, side), flags=flags)
-    coarse = cv2.resize(fine.astype(np.float32), (GRID, GRID), interpolation=cv2.INTER_AREA)
-    return torch.from_numpy(coarse)
+        found = box_convert(outputs.boxes, "cxcywh", "xyxy").clamp(0, 1)
+        scores = outputs.logits.softmax(2).mT.take_along_dim(labels[..., None], 1)
+        score, best = (scores * (torch.vmap(box_iou)(truths, found) >= coco.MATCH_IOU)).max(2)
+        detected = score >= _LEAST_SCORE
+        boxes = found.take_along_dim(best[..., None], 1).where(detected[..., None], truths)
+        large = (truths[..., 2:] - truths[..., :2]).amin(2) > _LEAST_SIDE
+        chances = (labels > 0) * (detected + 0.4 * (large & ~detected))
+        chances = chances * torch.where(labels == _PERSON, _PERSON_WEIGHT, 1)
 
-
-def batch(
-    samples: Sequence[Sample], cutter: Cutter, generator: np.random.Generator | None = None
-) -> list[Tensor]:
-    """Fine and coarse features, labels and targets. With a generator the boxes are shaken."""
-    rows = []
-    for sample in samples:
-        box = sample.box
-        if generator:
-            spread = 0.035 if sample.detected else 0.07
-            box = box + generator.normal(0, spread, 4) * np.tile(box[2:] - box[:2], 2)
-        region = with_margin(box)
-        fine, coarse = cutter(views.read_maps(sample.path, sample.view), region)
-        label = torch.tensor(sample.instance.label)
-        rows.append((fine.bfloat16(), coarse.bfloat16(), label, _target(sample, region)))
-    return [torch.stack(column) for column in zip(*rows, strict=True)]
+        picked = (chances + 1e-12).multinomial(OBJECTS, replacement=True)
+        boxes, detected = boxes.take_along_dim(picked[..., None], 1), detected.gather(1, picked)
+        if varied:
+            spread = torch.where(detected, 0.025, 0.07)[..., None]
+            boxes = boxes + torch.randn_like(boxes) * spread * (boxes - boxes.roll(2, 2))
+        regions = features.with_margin(boxes)
+        owners = features.cut(slots[..., None], regions, GRID * _SUPERSAMPLING, "nearest")
+        targets = (owners[..., 0] == picked.view(-1, 1, 1)).float()
+        return Batch(
+            features.picture(pixels),
+            features.maps(outputs),
+            regions,
+            labels.gather(1, picked).flatten(),
+            functional.avg_pool2d(targets, _SUPERSAMPLING),
+            chances.sum(1).clamp(max=OBJECTS / 2).repeat_interleave(OBJECTS),
+            detected.flatten(),
+        )

@@ -16,7 +16,7 @@ from .alphabet import ALPHABET
 from .finder import Finder
 from .layers import Network, quantise
 from .reader import Reader
-from .train_finder import inputs, scenes
+from .train_finder import piece, scenes
 from .train_reader import lines, pack
 
 _CLIPPED_SHARE = 2e-6  # of activations, which buys finer steps for the rest
@@ -110,7 +110,7 @@ def main() -> None:
     network: Network
     if options.network == "finder":
         network, tiles = Finder(), scenes(rng, options.data, options.work, dev=False)
-        batches = [inputs([tiles.sample() for _ in range(16)]) for _ in range(6)]
+        batches = [piece([tiles.sample() for _ in range(16)])[0] for _ in range(6)]
     else:
         network, strips = Reader(), lines(rng, options.data, options.work)
         batches = [pack(strips).pixels for _ in range(4)]
@@ -124,7 +124,7 @@ def main() -> None:
     _save({key: x.half() if x.dim() == 4 else x for key, x in state.items()}, checkpoint)
     trainer.load(network, checkpoint)
     network.eval().harden(1)
-    _save(integers(network, activation_steps(network, batches)) | extras, options.into / name)
+    _save(integers(network, activation_steps(network, map(torch.from_numpy, batches))) | extras, options.into / name)
 
 
 if __name__ == "__main__":

@@ -203,7 +203,7 @@ class Lines:
         kind = self.rng.random()
         if kind < 0.04:
             image, text = self.empty()
-        elif kind < 0.16 and self.real:
+        elif kind < 0.12 and self.real:
             image, text = self.augmented()
         else:
             image, text = self.synthetic()

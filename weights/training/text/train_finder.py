@@ -8,26 +8,29 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ..loop import DEVICE
 from . import corpus, trainer
-from .finder import OFFSET, SCORE, Finder, cells, levelled
+from .finder import ANGLE, LOG_HEIGHT, OFFSET, SCORE, Finder, cells, levelled
 from .fonts import training_fonts
 from .paint import Painter
 from .phrases import Phrases
 from .scenes import Scenes, Tile
 
-_TILES = 10
+_TILES = 8
+
+Piece = list[np.ndarray]  # inputs, then the arrays of Tile that judge the outputs
 
 
-def inputs(tiles: list[Tile]) -> Tensor:
-    return torch.from_numpy(np.stack([levelled(tile.image) for tile in tiles]))
+def piece(tiles: list[Tile]) -> Piece:
+    rows = [(levelled(t.image), t.targets, t.unsure, t.measured, t.emphasis) for t in tiles]
+    return [np.stack(column) for column in zip(*rows, strict=True)]
 
 
-def tile_loss(finder: Finder, tiles: list[Tile]) -> Tensor:
-    targets, unsure, measured, emphasis = (
-        torch.from_numpy(np.stack([getattr(tile, name) for tile in tiles]))
-        for name in ("targets", "unsure", "measured", "emphasis")
+def tile_loss(finder: Finder, pieces: list[Piece]) -> Tensor:
+    pixels, targets, unsure, measured, emphasis = (
+        torch.from_numpy(np.vstack(column)).to(DEVICE) for column in zip(*pieces, strict=True)
     )
-    outputs = cells(finder(inputs(tiles)))
+    outputs = cells(finder(pixels))
     logits, truth = outputs[..., SCORE], targets[..., SCORE]
     judged = torch.maximum(1 - unsure, truth)
     # A missed line is lost, while the reader can still turn down a false one.
@@ -36,11 +39,10 @@ def tile_loss(finder: Finder, tiles: list[Tile]) -> Tensor:
     scores = logits.sigmoid() * judged
     dice = 1 - (2 * (scores * truth).sum() + 1) / (scores.sum() + truth.sum() + 1)
 
-    at = measured.bool()
-    found, wanted = outputs[at][:, OFFSET:], targets[at][:, OFFSET:]
-    errors = functional.smooth_l1_loss(found, wanted, reduction="none", beta=0.03)
-    offset = errors[:, 0] / wanted[:, 1].exp()  # what matters is its share of the height
-    geometry = (0.8 * offset + 2 * errors[:, 1] + 2 * errors[:, 2]).sum() / (len(errors) + 1)
+    errors = functional.smooth_l1_loss(outputs, targets, reduction="none", beta=0.03)
+    offset = errors[..., OFFSET] / targets[..., LOG_HEIGHT].exp()  # as a share of the height
+    geometry = 0.8 * offset + 2 * errors[..., LOG_HEIGHT] + 2 * errors[..., ANGLE]
+    geometry = (geometry * measured).sum() / (measured.sum() + 1)
     return 8 * entropy + dice + geometry
 
 
@@ -56,20 +58,20 @@ def scenes(rng: random.Random, data: Path, work: Path, dev: bool) -> Scenes:
 
 
 def main() -> None:
-    options = trainer.arguments(__doc__, steps=42_000, quantise_from=0.85)
+    options = trainer.arguments(__doc__, steps=30_000, batch=8, quantise_from=0.85)
     rng = random.Random()
     training, dev = (scenes(rng, options.data, options.work, dev) for dev in (False, True))
     rng.seed("dev")
     checks = {
-        "streets": [dev.street() for _ in range(80)],
-        "synthetic": [dev.synthetic() for _ in range(40)],
+        "streets": [piece([dev.street() for _ in range(80)])],
+        "synthetic": [piece([dev.synthetic() for _ in range(40)])],
     }
+    feed = trainer.Feed(options, rng, lambda: piece([training.sample() for _ in range(_TILES)]))
     finder = Finder()
     trainer.train(
         finder,
         options,
-        rng,
-        lambda: tile_loss(finder, [training.sample() for _ in range(_TILES)]),
+        lambda: tile_loss(finder, feed.batch()),
         lambda: ", ".join(f"{name} {tile_loss(finder, checks[name]):.3f}" for name in checks),
     )
 

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ..loop import DEVICE
 from . import corpus, trainer
 from .alphabet import decode, encode, folded, known
 from .fonts import training_fonts
@@ -23,15 +24,15 @@ _LOSS_KNEE = 8.0
 
 
 @dataclass
-class Batch:
+class Piece:
     """Strips packed side by side, so that no work is spent on padding."""
 
-    pixels: Tensor
-    spans: list[tuple[int, int]]  # each strip's first frame among all rows, and its frame count
-    texts: list[str]
+    pixels: np.ndarray
+    spans: np.ndarray  # for each strip: its first frame among all rows, its frames, its letters
+    letters: np.ndarray
 
 
-def pack(source: Lines, rows: int = _ROWS) -> Batch:
+def pack(source: Lines, rows: int = _ROWS) -> Piece:
     pixels = np.zeros((rows, HEIGHT, _COLUMNS), np.uint8)
     used, spans, texts, misfits = [0] * rows, [], [], 0
     while misfits < 4:
@@ -42,21 +43,25 @@ def pack(source: Lines, rows: int = _ROWS) -> Batch:
             misfits += 1
             continue
         pixels[row, :, used[row] : used[row] + width] = strip
-        spans.append(((row * _COLUMNS + used[row]) // STRIDE, width // STRIDE))
+        spans.append(((row * _COLUMNS + used[row]) // STRIDE, width // STRIDE, len(text)))
         texts.append(text)
         used[row] += width + GAP
-    return Batch(torch.from_numpy(pixels), spans, texts)
+    return Piece(pixels, np.array(spans), np.array(encode("".join(texts)), np.int64))
 
 
-def ctc_loss(reader: Reader, batch: Batch) -> Tensor:
-    scores = reader(batch.pixels).flatten(0, 2).log_softmax(1)
-    starts, lengths = torch.tensor(batch.spans).T
-    frames = (torch.arange(int(lengths.max()))[:, None] + starts).clamp(max=len(scores) - 1)
+def ctc_loss(reader: Reader, pieces: list[Piece]) -> Tensor:
+    frames_each = _ROWS * _COLUMNS // STRIDE
+    spans = np.vstack([one.spans + (n * frames_each, 0, 0) for n, one in enumerate(pieces)])
+    starts, lengths, counts = torch.from_numpy(spans).T.contiguous()
+    frames = torch.arange(int(lengths.max()))[:, None] + starts
+    frames = frames.clamp(max=len(pieces) * frames_each - 1).to(DEVICE)
+    letters = torch.from_numpy(np.hstack([one.letters for one in pieces])).to(DEVICE)
+    pixels = torch.from_numpy(np.vstack([one.pixels for one in pieces])).to(DEVICE)
     losses = functional.ctc_loss(
-        functional.embedding(frames, scores),
-        torch.tensor(encode("".join(batch.texts))),
+        reader(pixels).flatten(0, 2).log_softmax(1).index_select(0, frames.flatten()).unflatten(0, frames.shape),
+        letters,
         lengths,
-        torch.tensor([len(text) for text in batch.texts]),
+        counts,
         reduction="none",
         zero_infinity=True,
     )
@@ -66,7 +71,7 @@ def ctc_loss(reader: Reader, batch: Batch) -> Tensor:
 
 def accuracy(reader: Reader, samples: list[tuple[np.ndarray, str]]) -> float:
     strips = [np.pad(strip, ((0, 0), (0, GAP))) for strip, _ in samples]
-    path = reader(torch.from_numpy(np.hstack(strips))[None]).argmax(3).flatten()
+    path = reader(torch.from_numpy(np.hstack(strips))[None].to(DEVICE)).argmax(3).flatten().cpu()
     pieces = path.split([strip.shape[1] // STRIDE for strip in strips])
     texts = [decode(piece[:-1].tolist()) for piece in pieces]
     return float(
@@ -93,7 +98,7 @@ def lines(rng: random.Random, data: Path, work: Path) -> Lines:
 
 
 def main() -> None:
-    options = trainer.arguments(__doc__, steps=24_000, quantise_from=0.55)
+    options = trainer.arguments(__doc__, steps=40_000, batch=8, quantise_from=0.5)
     rng = random.Random()
     training = lines(rng, options.data, options.work)
     dev = {
@@ -103,12 +108,12 @@ def main() -> None:
         ]
         for name in corpus.CROP_SETS
     }
+    feed = trainer.Feed(options, rng, lambda: pack(training))
     reader = Reader()
     trainer.train(
         reader,
         options,
-        rng,
-        lambda: ctc_loss(reader, pack(training)),
+        lambda: ctc_loss(reader, feed.batch()),
         lambda: ", ".join(f"{name} {accuracy(reader, dev[name]):.3f}" for name in dev),
     )
 
