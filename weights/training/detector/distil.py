@@ -72,7 +72,7 @@ def main() -> None:
 
     paths = [path for folder in PHOTOS for path in sorted((options.data / folder).glob("*.jpg"))]
     album = views.Album(paths)
-    chances = torch.tensor([0.4 if "streets" in p.parts else 1 for p in paths], device=DEVICE)
+    chances = torch.tensor([0.4 if "streets" in p.parts else 1.0 for p in paths], device=DEVICE)
     student = Student(start, collage(album, chances, options.batch))
     first_cost, budget = student.cost(student.sizes), options.budget * 1e9
     kept = [

@@ -34,7 +34,7 @@ def export(model: MaskHead, run_examples: Callable[[], object], path: Path) -> N
     seen: dict[str, list[Tensor]] = {}
 
     def note(name: str, _: Layer, inputs: object, output: Tensor) -> None:
-        row = torch.stack([output.amax((0, 2, 3)), output.mean((0, 2, 3))])
+        row = torch.stack([output.amax((0, 2, 3)), output.mean((0, 2, 3))]).float()
         seen.setdefault(name, []).append(row)
 
     for name, layer in model.named_modules():

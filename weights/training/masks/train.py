@@ -39,12 +39,12 @@ def main() -> None:
         projection.fit(torch.vstack([one.maps[index][:, ::2, ::2].flatten(0, 2) for one in examples]))
 
     def logits_of(batch: Batch) -> Tensor:
-        return head(batch.picture, batch.maps, batch.regions, batch.labels)
+        with loop.mixed_precision():
+            return head(batch.picture, batch.maps, batch.regions, batch.labels)
 
     def loss_at(_: float) -> Tensor:
         batch = training.batch(count)
-        with loop.mixed_precision():
-            logits = logits_of(batch)
+        logits = logits_of(batch)
         entropy = functional.binary_cross_entropy_with_logits(logits, batch.targets, reduction="none")
         overlap = _soft_iou(logits.sigmoid(), batch.targets)
         return _mean(entropy.mean((1, 2)) + (1 - overlap) / 2, batch.weights)
