@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from weights.training.text.strips import crop_strip
 from weights.training.text.train_reader import accuracy as crop_accuracy
 
 from . import text_speed
+from .kept import kept
 from .text_readers import READERS, Reader
 from .text_sets import Case, sets, word_sets
 
@@ -60,7 +62,10 @@ def ours(data: Path, dev: bool) -> dict[str, dict[str, float]]:
 
 
 def accuracy(data: Path) -> dict[str, dict]:
-    sample = {name: end_to_end(data, False, name, SAMPLING) for name in READERS}
+    sampled = partial(end_to_end, data, False, sampling=SAMPLING)
+    peers = (name for name in READERS if name != "oasis")
+    sample = {name: kept(name, "rapidocr", partial(sampled, name)) for name in peers}
+    sample["oasis"] = sampled("oasis")
     return ours(data, dev=False) | {"sample": sample}
 
 

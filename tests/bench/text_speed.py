@@ -54,7 +54,8 @@ def measure(data: Path) -> dict[str, dict]:
     readers = {name: make(len(os.sched_getaffinity(0))) for name, make in READERS.items()}
     results = {}
     for title, jobs in work.items():
-        seconds, right = defaultdict(list), defaultdict(list)
+        seconds: dict[str, list[float]] = defaultdict(list)
+        right: dict[str, list[bool]] = defaultdict(list)
         for picture, lines in jobs:
             for name, read in readers.items():
                 time.sleep(SETTLE_SECONDS)

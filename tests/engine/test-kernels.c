@@ -184,7 +184,7 @@ static void check_blend_rows(const Kernels *kernels)
 static void check_blend_blocks(const Kernels *kernels)
 {
     int count = random_between(1, 12), step = random_between(1, 4);
-    g_autofree float *weights = random_floats(count + 6, 0, 1);
+    g_autofree float *weights = random_floats(12 + 6, 0, 1);
     g_autofree float *in = random_floats(16 * step * BLOCK, 0, 255);
     Taps taps[12];
     for (int i = 0; i < count; i++)

@@ -4,7 +4,7 @@
 
 #include "models/detector/detector.h"
 
-#define MASK_GRID 48
+#define MASK_GRID 40
 
 typedef struct MaskHead MaskHead;
 

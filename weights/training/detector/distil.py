@@ -29,7 +29,9 @@ def collage(album: views.Album, chances: Tensor, count: int) -> Tensor:
         x, y = uniform(0, 1, 2, count, 1, 1, 1)
         across, down = uniform(0.15, 0.55, 2, count, 1, 1, 1)
         inside = ((columns - x).abs() < across) & ((rows[:, None] - y).abs() < down)
-        opacity = uniform(0, 4, count, 1, 1, 1).clamp(max=1) * (uniform(0, 1, count, 1, 1, 1) < 0.45)
+        opacity = uniform(0, 4, count, 1, 1, 1).clamp(max=1) * (
+            uniform(0, 1, count, 1, 1, 1) < 0.45
+        )
         pixels = pixels.lerp(pixels.roll(shift, 0), inside * opacity)
     return views.photographed(pixels)
 

@@ -151,7 +151,9 @@ class Detr:
     def detect(self, photo: Image.Image) -> list[reference.Detection]:
         """What has any chance of being right, with the model's own scores."""
         outputs = self(reference.prepare(photo).to(self.weights[f"{PROJECTION}.bias"].device))
-        found = reference.detections(outputs.logits[0].cpu().numpy(), outputs.boxes[0].cpu().numpy())
+        found = reference.detections(
+            outputs.logits[0].cpu().numpy(), outputs.boxes[0].cpu().numpy()
+        )
         return [one for one in found if one.score > _LEAST_SCORE]
 
 

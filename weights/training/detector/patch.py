@@ -26,7 +26,7 @@ def _rounded(weight: Tensor) -> dict[str, Tensor]:
 
 
 def save(layers: Weights, path: Path) -> None:
-    arrays = {}
+    arrays: Weights = {}
     for name, value in layers.items():
         layer, _, part = name.rpartition(".")
         parts = _rounded(value.contiguous()) if part == "weight" else {part: value}
@@ -40,5 +40,7 @@ def applied(published: Weights, path: Path = PATCH) -> Weights:
     for layer in [name.removesuffix(".levels") for name in arrays if name.endswith(".levels")]:
         levels, rows, columns = (arrays.pop(f"{layer}.{p}") for p in ("levels", "rows", "columns"))
         units = torch.outer(rows, columns)
-        arrays[f"{layer}.weight"] = levels * (units[..., None, None] if levels.dim() == 4 else units)
+        arrays[f"{layer}.weight"] = levels * (
+            units[..., None, None] if levels.dim() == 4 else units
+        )
     return {name: one for name, one in published.items() if not name.startswith(BACKBONE)} | arrays

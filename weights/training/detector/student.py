@@ -156,7 +156,7 @@ class Student(nn.Module):
     def cut_out(self) -> Weights:
         """The trained layers without their shut channels, and the stem, which is unchanged."""
         weights, kept = self.weights(), self.by_group(self.gates.bool())
-        renamed = {}
+        renamed: dict[str, str] = {}
         for stage in range(STAGES):
             left = [block for block in blocks(weights, stage) if kept[f"{block}.conv1"].any()]
             renamed |= dict(zip(left, blocks(weights, stage), strict=False))
@@ -166,7 +166,9 @@ class Student(nn.Module):
             block = ".".join(name.split(".")[: BACKBONE.count(".") + 3])
             if name.startswith(BACKBONE) and block not in renamed:
                 continue
-            rows, columns = (kept[one] if one else slice(None) for one in (link.target, link.source))
+            rows, columns = (
+                kept[one] if one else slice(None) for one in (link.target, link.source)
+            )
             new = name.replace(block, renamed.get(block, block))
             result[f"{new}.weight"] = weights[f"{name}.weight"][rows][:, columns]
             result[f"{new}.bias"] = weights[f"{name}.bias"][rows]

@@ -74,4 +74,6 @@ def photographed(pixels: Tensor) -> Tensor:
     pixels = pixels.lerp(blurred, uniform(-0.9, 0.7, len(pixels), 1, 1, 1))
     pixels = pixels + torch.randn_like(pixels) * uniform(0, 1, len(pixels), 1, 1, 1) ** 4 * 0.03
     channels = zip(pixels.clamp(0, 1).unbind(1), reference.MEAN, reference.DEVIATION, strict=True)
-    return torch.stack([(one - mean) / deviation for one, mean, deviation in channels], 3).movedim(3, 1)
+    return torch.stack([(one - mean) / deviation for one, mean, deviation in channels], 3).movedim(
+        3, 1
+    )

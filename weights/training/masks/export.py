@@ -15,6 +15,7 @@ from .features import KEPT, Projection
 from .network import Layer, MaskHead
 
 HEAD = Path(__file__).parents[2] / "masks/head.safetensors"
+LIGHT_PROJECTIONS = HEAD.with_name("light-projections.safetensors")
 
 
 def _hint_range(hints: Tensor) -> Tensor:
@@ -45,7 +46,7 @@ def export(model: MaskHead, run_examples: Callable[[], object], path: Path) -> N
 
     state = model.state_dict().items()
     arrays = {name: value for name, value in state if value.ndim and "project" not in name}
-    for index, projection in enumerate(model.project):
+    for index, projection in enumerate(model.projections):
         arrays |= projection_arrays(index, projection)
     for name, rows in seen.items():
         peak, mean = torch.stack(rows)[:, 0].amax(0), torch.stack(rows)[:, 1].mean(0)
@@ -53,7 +54,9 @@ def export(model: MaskHead, run_examples: Callable[[], object], path: Path) -> N
 
     # What each layer that joins several inputs takes in.
     hints = [_hint_range(model.names), _hint_range(model.places)]
-    arrays["coarse"] = torch.hstack([*(arrays[f"project.{i}"] for i in range(1, len(model.project))), *hints])
+    arrays["coarse"] = torch.hstack(
+        [*(arrays[f"project.{i}"] for i in range(1, len(model.project))), *hints]
+    )
     for name, values, (low, high, _) in zip(
         ("names", "places"), (model.names[:, None], model.places), hints, strict=True
     ):

@@ -58,7 +58,7 @@ def with_margin(boxes: Tensor) -> Tensor:
 
 
 def cut(values: Tensor, regions: Tensor, cells: int, mode: str = "bilinear") -> Tensor:
-    """[picture][row][column][channel] and [picture][object][4] to [object][cells][cells][channel]."""
+    """From [picture][y][x][channel] and [picture][object][4] to [object][y][x][channel]."""
     steps = (torch.arange(cells, device=regions.device) + 0.5) / cells
     left, top, right, bottom = (regions[..., None, None] * 2 - 1).unbind(2)
     x, y = left + (right - left) * steps, top + (bottom - top) * steps[:, None]

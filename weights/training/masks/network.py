@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from .features import KEPT, Projection, cut
 
-GRID = 48  # cells a side of the result; coarse features are sampled at half that
+GRID = 40  # cells a side of the result; coarse features are sampled at half that
 CLASSES = 91
 HINT_CHANNELS = 16
 CHANNEL_DROPOUT = 0.1
@@ -30,7 +30,8 @@ class MaskHead(nn.Module):
     def __init__(self, widths: tuple[int, ...] = (256, 512, 1024, 2048, 256)) -> None:
         """`widths` are the channels of the detector's maps."""
         super().__init__()
-        self.project = nn.ModuleList(map(Projection, widths, KEPT))
+        self.projections = list(map(Projection, widths, KEPT))
+        self.project = nn.ModuleList(self.projections)
         fine_channels, coarse_channels = 4 + KEPT[0], sum(KEPT[1:])
         half = GRID // 2
         self.names = nn.Parameter(torch.zeros(CLASSES, HINT_CHANNELS))
@@ -57,7 +58,9 @@ class MaskHead(nn.Module):
         )
         self.logit = nn.Conv2d(32, 1, 3, padding=1)
 
-    def forward(self, picture: Tensor, maps: list[Tensor], regions: Tensor, labels: Tensor) -> Tensor:
+    def forward(
+        self, picture: Tensor, maps: list[Tensor], regions: Tensor, labels: Tensor
+    ) -> Tensor:
         """Takes what features.py makes. Gives [object][GRID][GRID] logits."""
         finest, *others = (project(one) for project, one in zip(self.project, maps, strict=True))
         fine = torch.cat([cut(one, regions, GRID) for one in (picture, finest)], 3)
@@ -66,7 +69,9 @@ class MaskHead(nn.Module):
         names = self.names[labels]
         if self.training:  # most classes have few examples, and some have none
             names = names * (torch.rand_like(names[:, :1]) > 0.25)
-            coarse = coarse * functional.dropout(torch.ones_like(coarse[:, :1, :1]), CHANNEL_DROPOUT)
+            coarse = coarse * functional.dropout(
+                torch.ones_like(coarse[:, :1, :1]), CHANNEL_DROPOUT
+            )
         hints = [names[:, None, None].expand(shape), self.places.expand(shape)]
         values = torch.cat([coarse, *(hint.to(coarse.dtype) for hint in hints)], 3).movedim(3, 1)
 

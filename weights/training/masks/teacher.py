@@ -40,11 +40,15 @@ def outline(model: SamModel, photo: Image.Image, objects: list[Detection]) -> np
             functional.pad(pixels, (0, SIDE - width, 0, SIDE - height)).to(DEVICE)
         )
     output = model(
-        image_embeddings=features.float(), input_boxes=boxes[None].to(DEVICE), multimask_output=False
+        image_embeddings=features.float(),
+        input_boxes=boxes[None].to(DEVICE),
+        multimask_output=False,
     )
     logits = functional.interpolate(output.pred_masks[0], (SIDE, SIDE), mode="bilinear")
     logits = functional.interpolate(logits[..., :height, :width], photo.size[::-1], mode="bilinear")
-    return ((logits[:, 0] > 0) & (output.iou_scores.view(-1, 1, 1) >= LEAST_CONFIDENCE)).cpu().numpy()
+    return (
+        ((logits[:, 0] > 0) & (output.iou_scores.view(-1, 1, 1) >= LEAST_CONFIDENCE)).cpu().numpy()
+    )
 
 
 def main() -> None:
@@ -63,7 +67,9 @@ def main() -> None:
     with path.open("a") as file:
         for photo in (one for one in coco.read_photos(arguments.photos) if one.id not in done):
             image = Image.open(photo.path).convert("RGB")
-            found = [one for one in scores.calibrated(detector.detect(image)) if one.score >= LEAST_SCORE]
+            found = [
+                one for one in scores.calibrated(detector.detect(image)) if one.score >= LEAST_SCORE
+            ]
             taken = np.any([truth.annToMask(one) for one in truth.imgToAnns[photo.id]], 0)
             instances = []
             for one, mask in zip(found, outline(model, image, found) if found else [], strict=True):

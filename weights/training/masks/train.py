@@ -35,8 +35,10 @@ def main() -> None:
 
     head = export.load(options.start) if options.start else MaskHead()
     head.to(loop.DEVICE, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    for index, projection in enumerate([] if options.start else head.project):
-        projection.fit(torch.vstack([one.maps[index][:, ::2, ::2].flatten(0, 2) for one in examples]))
+    for index, projection in enumerate([] if options.start else head.projections):
+        projection.fit(
+            torch.vstack([one.maps[index][:, ::2, ::2].flatten(0, 2) for one in examples])
+        )
 
     def logits_of(batch: Batch) -> Tensor:
         with loop.mixed_precision():
@@ -45,7 +47,9 @@ def main() -> None:
     def loss_at(_: float) -> Tensor:
         batch = training.batch(count)
         logits = logits_of(batch)
-        entropy = functional.binary_cross_entropy_with_logits(logits, batch.targets, reduction="none")
+        entropy = functional.binary_cross_entropy_with_logits(
+            logits, batch.targets, reduction="none"
+        )
         overlap = _soft_iou(logits.sigmoid(), batch.targets)
         return _mean(entropy.mean((1, 2)) + (1 - overlap) / 2, batch.weights)
 
@@ -55,7 +59,9 @@ def main() -> None:
         return f"dev IoU on the grid {_mean(torch.cat(overlaps), torch.cat(weights)):.4f}"
 
     loop.train(head, options, loop.Rates(0.012, 0.006, 0.05), loss_at, report)
-    export.export(head, lambda: [logits_of(one) for one in examples], options.work / export.HEAD.name)
+    export.export(
+        head, lambda: [logits_of(one) for one in examples], options.work / export.HEAD.name
+    )
 
 
 if __name__ == "__main__":

@@ -124,7 +124,10 @@ def main() -> None:
     _save({key: x.half() if x.dim() == 4 else x for key, x in state.items()}, checkpoint)
     trainer.load(network, checkpoint)
     network.eval().harden(1)
-    _save(integers(network, activation_steps(network, map(torch.from_numpy, batches))) | extras, options.into / name)
+    _save(
+        integers(network, activation_steps(network, map(torch.from_numpy, batches))) | extras,
+        options.into / name,
+    )
 
 
 if __name__ == "__main__":

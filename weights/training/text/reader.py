@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from .alphabet import ALPHABET, CLASSES, traits
 from .layers import Layer, Network
 
-_WIDTH = 320
+_WIDTH = 256
 
 
 def _sharing() -> Tensor:
@@ -27,9 +27,9 @@ class Reader(Network):
             Layer(64, 64, residual=True, bits=2),
             Layer(64, 64, residual=True, bits=2),
             Layer(64, 128, stride=(2, 1), bits=2),
-            *(Layer(128, 128, residual=True, bits=2) for _ in range(3)),
+            Layer(128, 128, residual=True, bits=2),
             Layer(128, _WIDTH, (3, 1), padding=(0, 0), bits=2),
-            *(Layer(_WIDTH, _WIDTH, (1, k), residual=True, bits=2) for k in (3, 5, 5, 3, 3)),
+            *(Layer(_WIDTH, _WIDTH, (1, k), residual=True, bits=2) for k in (3, 5, 5, 3)),
         ]
         super().__init__(2, layers)
         self.sharing = nn.Buffer(_sharing(), persistent=False)

@@ -51,14 +51,18 @@ def pack(source: Lines, rows: int = _ROWS) -> Piece:
 
 def ctc_loss(reader: Reader, pieces: list[Piece]) -> Tensor:
     frames_each = _ROWS * _COLUMNS // STRIDE
-    spans = np.vstack([one.spans + (n * frames_each, 0, 0) for n, one in enumerate(pieces)])
+    spans = np.vstack([np.add(one.spans, (n * frames_each, 0, 0)) for n, one in enumerate(pieces)])
     starts, lengths, counts = torch.from_numpy(spans).T.contiguous()
     frames = torch.arange(int(lengths.max()))[:, None] + starts
     frames = frames.clamp(max=len(pieces) * frames_each - 1).to(DEVICE)
     letters = torch.from_numpy(np.hstack([one.letters for one in pieces])).to(DEVICE)
     pixels = torch.from_numpy(np.vstack([one.pixels for one in pieces])).to(DEVICE)
     losses = functional.ctc_loss(
-        reader(pixels).flatten(0, 2).log_softmax(1).index_select(0, frames.flatten()).unflatten(0, frames.shape),
+        reader(pixels)
+        .flatten(0, 2)
+        .log_softmax(1)
+        .index_select(0, frames.flatten())
+        .unflatten(0, frames.shape),
         letters,
         lengths,
         counts,
