@@ -13,7 +13,7 @@ typedef struct {
     float log_height, angle;
 } Cell;
 
-#define LOWEST_LOGIT -1.2f
+#define LOWEST_LOGIT (-1.2f)
 
 /* Marks belong to one line when they are this near, in heights, and this alike in height. */
 #define WIDEST_GAP 0.6f
