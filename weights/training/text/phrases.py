@@ -81,7 +81,7 @@ class Phrases:
     def _words(self, rng: random.Random, count: int) -> str:
         language = "en" if rng.random() < 0.68 else rng.choice(list(self.lists))
         words = [self.word(rng, language) for _ in range(count)]
-        if rng.random() < 0.14:
+        if rng.random() < 0.22:
             # Each accent is as likely as any other, however rare it is in its language.
             words[rng.randrange(count)] = rng.choice(rng.choice(self._by_accent))
         case = rng.choices((upper, str.capitalize, str), (0.47, 0.28, 0.25))[0]
@@ -119,4 +119,4 @@ class Phrases:
             return rng.choice(string.ascii_letters) + "".join(
                 rng.choices(letters, k=rng.randint(0, 5))
             )
-        return self._words(rng, words or rng.choices((1, 2, 3, 4), (0.66, 0.2, 0.1, 0.04))[0])
+        return self._words(rng, words or rng.choices((1, 2, 3, 4), (0.48, 0.28, 0.16, 0.08))[0])
