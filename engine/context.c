@@ -1,6 +1,5 @@
 /* The public entry points that tie the folders together. */
-#include "record/objects.h"
-#include "record/text.h"
+#include "record/describe.h"
 #include "runtime/error.h"
 #include "runtime/executor.h"
 #include "json/record-json.h"
@@ -12,8 +11,7 @@ struct OasisContext {
     Kernels kernels;
     Executor *executor;
     OasisOptions *defaults;
-    ObjectModels object_models; /* only jobs touch the models */
-    TextModel *text_model;
+    Models models; /* only jobs touch them */
 };
 
 typedef struct {
@@ -50,6 +48,7 @@ OasisContext *oasis_context_new(const char *model_dir, int threads, GError **err
                                        executor_threads(executor)};
     kernels_init(&context->kernels, path);
     context->executor = executor;
+    context->models.folder = context->info.model_dir;
     context->defaults = options_new_default();
     return context;
 }
@@ -63,8 +62,7 @@ static void context_clear(gpointer data)
 {
     OasisContext *context = data;
     executor_free(context->executor);
-    objects_unload(&context->object_models);
-    g_clear_pointer(&context->text_model, text_model_free);
+    models_unload(&context->models);
     oasis_options_free(context->defaults);
     g_free((char *)context->info.model_dir);
 }
@@ -80,27 +78,11 @@ const OasisContextInfo *oasis_context_info(const OasisContext *context)
     return &context->info;
 }
 
-static char *model_path(const OasisContext *context, const OasisModelSource *source)
-{
-    return g_strdup_printf("%s/%s.oasis", context->info.model_dir, source->name);
-}
-
 static gboolean load_job(Team *team, gpointer data, GError **error)
 {
     const Job *job = data;
-    OasisContext *context = job->context;
-    if (job->options->sections & SECTION_OBJECTS) {
-        g_autofree char *path = model_path(context, &detector_source);
-        if (!objects_load(&context->object_models, &(Compute){team, &context->kernels}, path,
-                          job->options, error))
-            return FALSE;
-    }
-    if (job->options->sections & SECTION_TEXT && !context->text_model) {
-        context->text_model = text_model_new(&context->kernels, error);
-        if (!context->text_model)
-            return FALSE;
-    }
-    return TRUE;
+    return models_load(&job->context->models, &(Compute){team, &job->context->kernels},
+                       job->options, error);
 }
 
 gboolean oasis_context_load(OasisContext *context, const OasisOptions *options, GError **error)
@@ -112,66 +94,70 @@ gboolean oasis_context_load(OasisContext *context, const OasisOptions *options, 
 
 static gboolean describe_job(Team *team, gpointer data, GError **error)
 {
-    const Job *job = data;
-    Compute compute = {team, &job->context->kernels};
-    if (!load_job(team, data, error))
-        return FALSE;
-    if (job->options->sections & SECTION_OBJECTS) {
-        if (!objects_find(&job->context->object_models, &compute, job->picture, job->options,
-                          job->record, error))
-            return FALSE;
-    }
-    if (job->options->sections & SECTION_TEXT) {
-        job->record->text = text_find(job->context->text_model, &compute, job->picture,
-                                      job->record->objects, job->options, error);
-        if (!job->record->text)
-            return FALSE;
-    }
-    return TRUE;
+    Job *job = data;
+    if (load_job(team, data, error))
+        job->record = describe(&job->context->models, &(Compute){team, &job->context->kernels},
+                               job->picture, job->options, error);
+    return job->record != NULL;
 }
 
 OasisRecord *oasis_describe(OasisContext *context, const OasisPicture *picture,
                             const OasisOptions *options, GCancellable *cancellable, GError **error)
 {
     g_return_val_if_fail(context, NULL);
-    g_autoptr(OasisRecord) record = record_new();
-    Job job = {context, options ? options : context->defaults, picture, record};
+    Job job = {context, options ? options : context->defaults, picture};
     if (!picture_check(picture, error) ||
         !executor_run(context->executor, describe_job, &job, cancellable, error))
         return NULL;
-    record->json = record_to_json(record, job.options);
-    return g_steal_pointer(&record);
+    job.record->json = record_to_json(job.record, job.options);
+    return job.record;
 }
 
 const OasisModelSource *oasis_model_source(guint index)
 {
-    return index == 0 ? &detector_source : NULL;
+    static const OasisModelSource *const sources[] = {&detector_source, &vlm_source};
+    return index < G_N_ELEMENTS(sources) ? sources[index] : NULL;
+}
+
+static gboolean is_source(const OasisModelSource *source)
+{
+    return source == &detector_source || source == &vlm_source;
 }
 
 gboolean oasis_model_pack(OasisContext *context, const OasisModelSource *source, const char *folder,
                           GError **error)
 {
-    g_return_val_if_fail(context && source == &detector_source && folder, FALSE);
+    g_return_val_if_fail(context && is_source(source) && folder, FALSE);
     if (g_mkdir_with_parents(context->info.model_dir, 0777) < 0) {
         int cause = errno;
         g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "cannot make %s: %s",
                     context->info.model_dir, g_strerror(cause));
         return FALSE;
     }
-    g_autofree char *path = model_path(context, source);
-    return detector_pack(folder, path, error);
+    g_autofree char *path = models_path(&context->models, source);
+    return (source == &vlm_source ? vlm_pack : detector_pack)(folder, path, error);
 }
 
-static gboolean check_job(Team *team, gpointer data, GError **error)
+static gboolean check_detector_job(Team *team, gpointer data, GError **error)
 {
     const OasisContext *context = data;
-    g_autofree char *path = model_path(context, &detector_source);
+    g_autofree char *path = models_path(&context->models, &detector_source);
     g_autoptr(Detector) detector = detector_load(&(Compute){team, &context->kernels}, path, error);
     return detector != NULL;
 }
 
+static gboolean check_vlm_job(Team *team, gpointer data, GError **error)
+{
+    const OasisContext *context = data;
+    g_autofree char *path = models_path(&context->models, &vlm_source);
+    g_autoptr(Vlm) vlm = vlm_load(&(Compute){team, &context->kernels}, path, error);
+    return vlm != NULL;
+}
+
 gboolean oasis_model_check(OasisContext *context, const OasisModelSource *source, GError **error)
 {
-    g_return_val_if_fail(context && source == &detector_source, FALSE);
-    return executor_run(context->executor, check_job, context, NULL, error);
+    g_return_val_if_fail(context && is_source(source), FALSE);
+    return executor_run(context->executor,
+                        source == &vlm_source ? check_vlm_job : check_detector_job, context, NULL,
+                        error);
 }

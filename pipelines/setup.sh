@@ -24,7 +24,7 @@ install_packages() {
 
 # What it takes to build Oasis, fetch its models, and read and write common photos and video.
 install_product_packages() {
-    install_packages meson ninja-build pkg-config gcc libc6-dev ca-certificates \
+    install_packages meson ninja-build gettext pkg-config gcc libc6-dev ca-certificates \
         libglib2.0-dev libglib2.0-bin libjson-glib-dev zlib1g-dev libcurl4-openssl-dev \
         libgdk-pixbuf-2.0-dev webp-pixbuf-loader heif-gdk-pixbuf libgexiv2-dev \
         libpango1.0-dev fonts-dejavu-core \

@@ -73,8 +73,8 @@ class Context:
     def __del__(self) -> None:
         _library.oasis_context_unref(getattr(self, "_context", None))
 
-    def pack(self, folder: Path) -> None:
-        source = c.c_void_p(_library.oasis_model_source(0))
+    def pack(self, folder: Path, model: int = 0) -> None:
+        source = c.c_void_p(_library.oasis_model_source(model))
         _call("model_pack", self._context, source, os.fsencode(folder))
 
     def describe_as_text(self, pixels: Picture | np.ndarray, options: str) -> str:
@@ -88,10 +88,11 @@ class Context:
         _library.oasis_record_unref(record)
         return text.decode()
 
+    def describe(self, pixels: Picture | np.ndarray, **options: Any) -> dict:
+        return json.loads(self.describe_as_text(pixels, json.dumps(options)))
+
     def objects(self, pixels: Picture | np.ndarray, **options: Any) -> list[dict]:
-        text = self.describe_as_text(pixels, json.dumps({"sections": ["objects"], **options}))
-        return json.loads(text)["objects"]
+        return self.describe(pixels, **{"sections": ["objects"], **options})["objects"]
 
     def text(self, pixels: Picture | np.ndarray, **options: Any) -> list[dict]:
-        record = self.describe_as_text(pixels, json.dumps({"sections": ["text"], **options}))
-        return json.loads(record)["text"]
+        return self.describe(pixels, **{"sections": ["text"], **options})["text"]

@@ -23,9 +23,11 @@ install_text_packages() {
 
 # Packs anew with the code as it is now, and leaves the user's own models alone.
 pack_fresh_models() {
-    local published
-    published=$(.venv/bin/python -m tests.published)
+    local model published
     export OASIS_MODEL_DIR=$PWD/build/models
     rm -rf "$OASIS_MODEL_DIR"
-    build/gst-oasis/cli/oasis fetch --from "$published"
+    for model in detector vlm; do
+        published=$(.venv/bin/python -m tests.published "$model")
+        build/gst-oasis/cli/oasis fetch "$model" --from "$published"
+    done
 }

@@ -8,5 +8,7 @@
     <file>text/finder.safetensors</file>
     <file>text/letters.safetensors</file>
     <file>text/reader.safetensors</file>
+    <file>vlm/balances.safetensors</file>
+    <file>vlm/scenery.safetensors</file>
   </gresource>
 </gresources>

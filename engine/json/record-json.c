@@ -36,8 +36,10 @@ static void separate(GString *json)
 
 static void write_description(GString *json, const OasisObject *object)
 {
-    const char *const entries[][2] = {
-        {"color", object->color}, {"size", object->size}, {"shape", object->shape}};
+    const char *const entries[][2] = {{"color", object->color},    {"size", object->size},
+                                      {"shape", object->shape},    {"material", object->material},
+                                      {"state", object->state},    {"clothing", object->clothing},
+                                      {"posture", object->posture}};
     g_string_append(json, ",\"description\":{");
     for (gsize i = 0; i < G_N_ELEMENTS(entries); i++) {
         if (entries[i][1]) {
@@ -94,13 +96,81 @@ static void write_text(GString *json, const GArray *lines, guint fields)
     g_string_append_c(json, ']');
 }
 
+static void write_scene(GString *json, const GArray *scene)
+{
+    g_string_append(json, "\"scene\":{");
+    for (guint i = 0; i < scene->len; i++) {
+        const OasisSceneEntry *entry = &g_array_index(scene, OasisSceneEntry, i);
+        separate(json);
+        write_string(json, entry->key, entry->value);
+    }
+    g_string_append_c(json, '}');
+}
+
+static void write_regions(GString *json, const GArray *regions, guint fields)
+{
+    separate(json);
+    g_string_append(json, "\"regions\":[");
+    for (guint i = 0; i < regions->len; i++) {
+        const OasisRegion *region = &g_array_index(regions, OasisRegion, i);
+        separate(json);
+        g_string_append_printf(json, "{\"id\":%d,", region->id);
+        write_string(json, "name", region->name);
+        if (region->position && fields & FIELD_POSITION)
+            g_string_append_printf(json, ",\"position\":\"%s\"", region->position);
+        g_string_append_c(json, '}');
+    }
+    g_string_append_c(json, ']');
+}
+
+static void write_relations(GString *json, const GArray *relations)
+{
+    separate(json);
+    g_string_append(json, "\"relations\":[");
+    for (guint i = 0; i < relations->len; i++) {
+        const OasisRelation *relation = &g_array_index(relations, OasisRelation, i);
+        separate(json);
+        g_string_append_printf(json, "{\"subject\":%d,\"predicate\":\"%s\",\"object\":%d}",
+                               relation->subject, relation->predicate, relation->object);
+    }
+    g_string_append_c(json, ']');
+}
+
+static void write_events(GString *json, const GArray *events)
+{
+    separate(json);
+    g_string_append(json, "\"events\":[");
+    for (guint i = 0; i < events->len; i++) {
+        const OasisEvent *event = &g_array_index(events, OasisEvent, i);
+        separate(json);
+        g_string_append_printf(json, "{\"actor\":%d,", event->actor);
+        write_string(json, "action", event->action);
+        if (event->target)
+            g_string_append_printf(json, ",\"target\":%d", event->target);
+        g_string_append_c(json, '}');
+    }
+    g_string_append_c(json, ']');
+}
+
 char *record_to_json(const OasisRecord *record, const OasisOptions *options)
 {
     GString *json = g_string_new("{");
-    if (record->objects)
+    if (record->sections & SECTION_SCENE)
+        write_scene(json, record->scene);
+    if (record->sections & SECTION_OBJECTS)
         write_objects(json, record, options);
-    if (record->text)
+    if (record->sections & SECTION_REGIONS)
+        write_regions(json, record->regions, options_fields(options));
+    if (record->sections & SECTION_TEXT)
         write_text(json, record->text, options_fields(options));
+    if (record->sections & SECTION_RELATIONS)
+        write_relations(json, record->relations);
+    if (record->sections & SECTION_EVENTS)
+        write_events(json, record->events);
+    if (record->sections & SECTION_REASONING) {
+        separate(json);
+        write_string(json, "reasoning", record->reasoning);
+    }
     g_string_append_c(json, '}');
     return g_string_free(json, FALSE);
 }

@@ -2,7 +2,7 @@
 
 #define USE_VARIANT(variant)                                                                       \
     (gemm_kernels_##variant(kernels), float_kernels_##variant(kernels),                            \
-     pixel_kernels_##variant(kernels))
+     token_kernels_##variant(kernels), pixel_kernels_##variant(kernels))
 
 void kernels_init(Kernels *kernels, CpuPath path)
 {

@@ -18,9 +18,45 @@
  * adds their products in 16 bits, which then cannot saturate. */
 #define GEMM_PAIR_LIMIT 128
 
-/* Two-bit weights are -3, -1, 1 and 3, coded as 0 to 3. Four groups share the bytes of one: bits 2g
- * and 2g + 1 of its byte i are weight i of group g. Runs are then multiples of four groups. */
-#define TWO_BIT_GROUPS 4
+/* Below 8 bits, runs are whole bundles of this many weights. The products of the first pairs of a
+ * bundle's groups must sum within 16 bits whatever the inputs, and so must the second pairs'. AVX2
+ * then widens its sums once for each bundle, which is a third faster. */
+#define GEMM_BUNDLE (4 * GEMM_GROUP)
+
+/* For BITS_7: of the eight weights in such a sum, those of one sign must not total more. */
+#define GEMM_BUNDLE_LIMIT 258
+
+/* With BITS_7 it is the inputs that lose a bit, and end at 127; that costs less than narrowing the
+ * weights. Narrow weights are odd numbers, coded from 0 up: -3 to 3 in two bits, -15 to 15 in four.
+ * Several groups share the bytes of one, the first in the lowest bits. */
+typedef enum {
+    BITS_8,
+    BITS_7,
+    BITS_4,
+    BITS_2
+} WeightBits;
+
+static inline int weights_per_byte(WeightBits bits)
+{
+    return bits == BITS_2 ? 4 : bits == BITS_4 ? 2 : 1;
+}
+
+/* Channels that `rotate` mixes, which is also the width of a head for `attend_slots`. */
+#define ROTATION 64
+
+/* Scores that share a scale in `softmax_bytes`. */
+#define SOFTMAX_SPAN 128
+
+/* The byte that stands for 0 in `token_bytes`. */
+static inline int token_zero(WeightBits bits)
+{
+    return bits == BITS_7 ? 64 : 128;
+}
+
+#define SMALLEST_PEAK 1e-15f /* keeps the step of a row of zeros above 0 */
+
+/* Rounding may add a half to each of the eight weights that share a bundle's limit. */
+#define BUNDLE_ROOM (G_MAXINT8 / (GEMM_BUNDLE_LIMIT - 4.f))
 
 /* The bytes that one output pixel reads: `runs` runs, which are the rows of a window. */
 typedef struct {
@@ -38,10 +74,12 @@ typedef struct {
     const gint8
         *weights; /* [channels / panel_width][depth / GEMM_GROUP][panel_width][GEMM_GROUP] */
     int depth, panel_width; /* `depth` counts bytes */
-    gboolean two_bit;
+    WeightBits bits;
     const gint32 *bias;
     const float *scale;
     gboolean float_output;
+    const float *pixel_scales; /* NULL, or a further factor for each pixel of a float output */
+    const float *offset;       /* NULL, or added to each channel; only with `pixel_scales` */
     guint8 *output;
     const guint8 *residual; /* NULL, or laid out as the output, which it may be */
     ptrdiff_t pixel_step, row_step;
@@ -55,6 +93,15 @@ typedef struct {
     ptrdiff_t a_row_step, a_depth_step, b_step, c_step;
     int rows, columns, depth; /* columns in blocks */
 } Matmul;
+
+/* One query's attention to keys and values that lie in chosen slots of a cache. */
+typedef struct {
+    const float *keys, *values;
+    ptrdiff_t slot_step; /* floats */
+    const int *slots;
+    int count;
+    float *scratch; /* `count` floats, rounded up to blocks */
+} Slots;
 
 /* Which samples make one output of a resize, and with what weights. */
 typedef struct {
@@ -88,9 +135,31 @@ typedef struct {
      * over each column's sum. Columns in blocks, `scale` positive. */
     void (*exp_columns)(float *scores, int rows, int columns, float scale, float *reciprocals);
 
-    /* In place; `length` in blocks. */
-    void (*layer_norm)(float *values, const float *gain, const float *bias, int length,
-                       float epsilon);
+    /* Without `bias` it is an RMS norm, which keeps the mean. `out` may be `in`; `length` in
+     * blocks. */
+    void (*layer_norm)(float *out, const float *in, const float *gain, const float *bias,
+                       int length, float epsilon);
+
+    /* The tanh form of GELU, and SiLU of `gates` times `in`. `length` in blocks. */
+    void (*gelu)(float *out, const float *in, int length);
+    void (*silu_gate)(float *out, const float *gates, const float *in, int length);
+
+    /* The Hadamard transform of each ROTATION values of `in` * `factors`, not normalised. `factors`
+     * may be NULL, and `out` may be `in`. */
+    void (*rotate)(float *out, const float *in, const float *factors, int length);
+
+    /* Each rounds to the finest step that fits, and returns it. Weights keep the limits of `bits`,
+     * which is BITS_8 or BITS_7, and `sum` gets their sum. `length` in multiples of ROTATION. */
+    float (*token_bytes)(guint8 *out, const float *in, int length, WeightBits bits);
+    float (*weight_bytes)(gint8 *out, const float *in, int length, WeightBits bits, gint32 *sum);
+
+    /* Softmax in base 2, as inputs for BITS_7. Those of span s are in units of steps[s *
+     * span_step]. */
+    void (*softmax_bytes)(guint8 *out, float *steps, ptrdiff_t span_step, const float *scores,
+                          int spans);
+
+    /* softmax(query . keys) . values, in base 2. */
+    void (*attend_slots)(float *out, const float *query, const Slots *slots);
 
     /* out = (in + addend) * scale + offset, rounded and saturated. `addend` may be NULL. `length`
      * in blocks. */

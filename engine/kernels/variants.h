@@ -6,6 +6,7 @@
 #define DECLARE_VARIANT(variant)                                                                   \
     void gemm_kernels_##variant(Kernels *kernels);                                                 \
     void float_kernels_##variant(Kernels *kernels);                                                \
+    void token_kernels_##variant(Kernels *kernels);                                                \
     void pixel_kernels_##variant(Kernels *kernels)
 
 DECLARE_VARIANT(c);

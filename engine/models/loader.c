@@ -3,15 +3,16 @@
 #include "models/names.h"
 #include "runtime/error.h"
 
-#define MAX_CHANNELS 16384
-#define MAX_DEPTH 65536 /* so that sums of products fit 32 bits */
+#define MAX_OUTPUTS (1 << 18) /* a large vocabulary */
+#define MAX_DEPTH 65536       /* so that sums of products fit 32 bits */
 
-/* Either a dense layer or an array of floats. */
+/* Either a dense layer or an array. */
 typedef struct {
     char name[MAX_NAME];
     Dense *dense;
-    const float **floats;
+    gconstpointer *values;
     gsize size;
+    gint8 *rows; /* a dense layer's weights, as they are stored */
     GError *error;
 } Wanted;
 
@@ -19,6 +20,7 @@ struct Loader {
     const ModelFile *file;
     const Kernels *kernels;
     GArray *wanted;
+    Arena scratch[MAX_THREADS]; /* malloc() would keep what the largest layers passed through */
     GError *error;
 };
 
@@ -39,6 +41,8 @@ Loader *loader_new(const ModelFile *file)
 void loader_free(Loader *loader)
 {
     g_array_unref(loader->wanted);
+    for (int thread = 0; thread < MAX_THREADS; thread++)
+        arena_clear(&loader->scratch[thread]);
     g_clear_error(&loader->error);
     g_free(loader);
 }
@@ -70,16 +74,21 @@ static void want(Loader *loader, const char *name, Wanted wanted)
 
 static int require_blocks(Loader *loader, int channels, const char *name)
 {
-    loader_require(loader, channels % BLOCK == 0 && channels <= MAX_CHANNELS,
+    loader_require(loader, channels % BLOCK == 0 && channels <= MAX_OUTPUTS,
                    NAME("the width of %s", name));
     return loader->error ? 0 : channels;
 }
 
-Shape load_floats(Loader *loader, const float **values, const char *name, Shape shape)
+Shape load_array(Loader *loader, gconstpointer *values, const char *name, Shape shape)
 {
     shape = check(loader, name, shape);
-    want(loader, name, (Wanted){.floats = values, .size = shape_size(&shape)});
+    want(loader, name, (Wanted){.values = values, .size = shape_size(&shape)});
     return shape;
+}
+
+Shape load_floats(Loader *loader, const float **values, const char *name, Shape shape)
+{
+    return load_array(loader, (gconstpointer *)values, name, shape);
 }
 
 void load_dense(Loader *loader, Dense *dense, const char *name, int depth, int outputs)
@@ -91,6 +100,22 @@ void load_dense(Loader *loader, Dense *dense, const char *name, int depth, int o
     check(loader, NAME("%s.bias", name), SHAPE(ARRAY_I32, dense->outputs));
     check(loader, NAME("%s.scale", name), SHAPE(ARRAY_F32, dense->outputs));
     want(loader, name, (Wanted){.dense = dense, .size = shape_size(&shape)});
+}
+
+void load_rotated(Loader *loader, Dense *dense, const char *name, WeightBits bits, int depth,
+                  int outputs)
+{
+    load_dense(loader, dense, name, depth / weights_per_byte(bits), outputs);
+    dense->depth *= weights_per_byte(bits);
+    dense->bits = bits;
+    loader_require(loader, dense->depth % ROTATION == 0 && dense->depth <= MAX_CHANNELS,
+                   NAME("the depth of %s", name));
+    if (model_file_has(loader->file, NAME("%s.offset", name)))
+        load_floats(loader, &dense->offset, NAME("%s.offset", name),
+                    SHAPE(ARRAY_F32, dense->outputs));
+    if (model_file_has(loader->file, NAME("%s.balance", name)))
+        load_floats(loader, &dense->balance, NAME("%s.balance", name),
+                    SHAPE(ARRAY_F32, dense->depth));
 }
 
 void load_float_dense(Loader *loader, FloatDense *dense, const char *name, int inputs, int outputs)
@@ -122,26 +147,31 @@ static void lay_out(Arena *arena, gpointer data)
         if (wanted->dense)
             dense_take_memory(wanted->dense, loader->kernels, arena);
         else
-            *wanted->floats = arena_take(arena, wanted->size);
+            *wanted->values = arena_take(arena, wanted->size);
     }
+}
+
+static void take_rows(Arena *arena, gpointer data)
+{
+    Wanted *wanted = data;
+    wanted->rows = arena_take(arena, wanted->size);
 }
 
 static void read_wanted(gconstpointer data, int task, int thread)
 {
-    const ModelFile *file = ((const Loader *)data)->file;
-    Wanted *wanted = &g_array_index(((const Loader *)data)->wanted, Wanted, task);
+    Loader *loader = (Loader *)data;
+    const ModelFile *file = loader->file;
+    Wanted *wanted = &g_array_index(loader->wanted, Wanted, task);
     Dense *dense = wanted->dense;
     if (!dense) {
-        model_file_read(file, wanted->name, (float *)*wanted->floats, &wanted->error);
+        model_file_read(file, wanted->name, (gpointer)*wanted->values, &wanted->error);
         return;
     }
-    g_autofree gint8 *rows = g_try_malloc(wanted->size);
-    if (!rows)
-        error_set(&wanted->error, OASIS_ERROR_RESOURCES, "out of memory for %s", wanted->name);
-    else if (model_file_read(file, NAME("%s.bias", wanted->name), dense->bias, &wanted->error) &&
-             model_file_read(file, NAME("%s.scale", wanted->name), dense->scale, &wanted->error) &&
-             model_file_read(file, NAME("%s.weights", wanted->name), rows, &wanted->error))
-        dense_set_weights(dense, rows);
+    if (arena_lay_out(&loader->scratch[thread], take_rows, wanted, &wanted->error) &&
+        model_file_read(file, NAME("%s.bias", wanted->name), dense->bias, &wanted->error) &&
+        model_file_read(file, NAME("%s.scale", wanted->name), dense->scale, &wanted->error) &&
+        model_file_read(file, NAME("%s.weights", wanted->name), wanted->rows, &wanted->error))
+        dense_set_weights(dense, wanted->rows);
 }
 
 gboolean loader_finish(Loader *loader, const Compute *compute, Arena *arena, GError **error)

@@ -20,8 +20,12 @@ gboolean loader_has_dense(const Loader *loader, const char *name);
 void loader_require(Loader *loader, gboolean holds, const char *what);
 
 /* In all of these a size of 0 stands for any. Sizes are known on return, values later. */
+Shape load_array(Loader *loader, gconstpointer *values, const char *name, Shape shape);
 Shape load_floats(Loader *loader, const float **values, const char *name, Shape shape);
 void load_dense(Loader *loader, Dense *dense, const char *name, int depth, int outputs);
+/* What pack_rotated() wrote. `depth` may not be 0 for narrow weights. */
+void load_rotated(Loader *loader, Dense *dense, const char *name, WeightBits bits, int depth,
+                  int outputs);
 void load_float_dense(Loader *loader, FloatDense *dense, const char *name, int inputs, int outputs);
 void load_norm(Loader *loader, Norm *norm, const char *name, int channels);
 void load_byte_scale(Loader *loader, ByteScale *scale, const char *name, int channels);

@@ -2,12 +2,28 @@
 
 #include "kernels/kernels.h"
 #include "models/names.h"
+#include "ops/rotated.h"
 #include "runtime/arena.h"
 #include "runtime/error.h"
+#include "runtime/json-input.h"
 
 #include <math.h>
 
 #define BATCH_NORM_EPSILON 1e-5f
+
+JsonObject *packer_read_json(const char *folder, const char *name, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *text = NULL;
+    g_autoptr(GError) cause = NULL;
+    gsize length = 0;
+    JsonObject *object = NULL;
+    if (g_file_get_contents(path, &text, &length, &cause))
+        object = json_input_parse(text, length, &cause);
+    if (!object)
+        error_set(error, OASIS_ERROR_MODEL, "%s: %s", name, cause->message);
+    return object;
+}
 
 float *packer_read(Packer *packer, const char *name, const char *suffix, Shape *shape)
 {
@@ -21,6 +37,12 @@ void packer_write(Packer *packer, const char *name, const char *suffix, Shape sh
 {
     if (!packer->error)
         model_writer_add(packer->writer, NAME("%s.%s", name, suffix), shape, values);
+}
+
+void packer_require(Packer *packer, gboolean holds, const char *what)
+{
+    if (!holds && !packer->error)
+        error_set(&packer->error, OASIS_ERROR_MODEL, "%s is not supported", what);
 }
 
 float *packer_read_range(Packer *packer, const char *name, int channels, Range *range)
@@ -91,14 +113,63 @@ QuantizedLayer packer_quantize(Packer *packer, const LayerSource *sources, int n
     return quantize_layer(windows, n_sources, bias, outputs, output_range ? &output : NULL);
 }
 
+void pack_quantized(Packer *packer, const char *name, const QuantizedLayer *layer)
+{
+    packer_write(packer, name, "weights", SHAPE(ARRAY_I8, layer->outputs, layer->depth),
+                 layer->weights);
+    packer_write(packer, name, "bias", SHAPE(ARRAY_I32, layer->outputs), layer->bias);
+    packer_write(packer, name, "scale", SHAPE(ARRAY_F32, layer->outputs), layer->scale);
+}
+
 void pack_dense(Packer *packer, const char *name, const LayerSource *sources, int n_sources,
                 const char *output_range)
 {
     g_auto(QuantizedLayer) layer = packer_quantize(packer, sources, n_sources, output_range);
-    packer_write(packer, name, "weights", SHAPE(ARRAY_I8, layer.outputs, layer.depth),
-                 layer.weights);
-    packer_write(packer, name, "bias", SHAPE(ARRAY_I32, layer.outputs), layer.bias);
-    packer_write(packer, name, "scale", SHAPE(ARRAY_F32, layer.outputs), layer.scale);
+    pack_quantized(packer, name, &layer);
+}
+
+/* Appends a part of a layer. Returns its rows, or 0. */
+static int append_part(Packer *packer, const char *layer, const char *suffix, Shape *shape,
+                       GArray *all)
+{
+    g_autofree float *values = packer_read(packer, layer, suffix, shape);
+    if (values)
+        g_array_append_vals(all, values, shape_count(shape));
+    return values ? shape->dims[0] : 0;
+}
+
+float *pack_balance(Packer *packer, const char *name, int depth)
+{
+    if (packer->error || !safetensors_has(packer->calibration, name))
+        return NULL;
+    Shape shape = SHAPE(ARRAY_F32, depth);
+    float *balance = safetensors_read(packer->calibration, name, &shape, &packer->error);
+    packer_write(packer, name, "balance", shape, balance);
+    return balance;
+}
+
+void pack_rotated(Packer *packer, const char *name, WeightBits bits, const char *const *layers)
+{
+    g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(float));
+    g_autoptr(GArray) bias = g_array_new(FALSE, FALSE, sizeof(float));
+    gboolean has_bias = safetensors_has(packer->source, NAME("%s.bias", *layers));
+    int outputs = 0, depth = 0;
+    for (; *layers; layers++) {
+        Shape shape = SHAPE(ARRAY_F32, 0, depth);
+        outputs += append_part(packer, *layers, "weight", &shape, weights);
+        depth = shape.dims[1];
+        if (has_bias)
+            append_part(packer, *layers, "bias", &SHAPE(ARRAY_F32, shape.dims[0]), bias);
+    }
+    packer_require(packer, depth % ROTATION == 0, NAME("the depth of %s", name));
+    g_autofree float *balance = pack_balance(packer, name, depth);
+    if (packer->error)
+        return;
+    g_auto(QuantizedLayer) layer =
+        quantize_rotated((float *)weights->data, balance, outputs, depth, bits);
+    pack_quantized(packer, name, &layer);
+    if (has_bias)
+        packer_write(packer, name, "offset", SHAPE(ARRAY_F32, outputs), bias->data);
 }
 
 void pack_float_dense(Packer *packer, const char *name, const char *layer)
@@ -125,9 +196,11 @@ void pack_norm(Packer *packer, const char *name, const char *layer)
 {
     Shape shape = SHAPE(ARRAY_F32, 0);
     g_autofree float *gain = packer_read(packer, layer, "weight", &shape);
-    g_autofree float *bias = packer_read(packer, layer, "bias", &shape);
     packer_write(packer, name, "gain", shape, gain);
-    packer_write(packer, name, "bias", shape, bias);
+    if (safetensors_has(packer->source, NAME("%s.bias", layer))) {
+        g_autofree float *bias = packer_read(packer, layer, "bias", &shape);
+        packer_write(packer, name, "bias", shape, bias);
+    }
 }
 
 void pack_byte_scale_as(Packer *packer, const char *name, const char *range_name)

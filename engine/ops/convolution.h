@@ -11,16 +11,18 @@ typedef struct {
     gint8 *weights;
     gint32 *bias;
     float *scale;
-    gboolean two_bit; /* packed as kernels.h describes */
+    WeightBits bits;
+    const float *offset;  /* NULL, or a bias in floats, for inputs that have `steps` */
+    const float *balance; /* NULL, or a factor for each input: see rotated.h */
 } Dense;
 
 /* The bytes that hold one output's weights. */
 static inline int dense_row_size(const Dense *dense)
 {
-    return dense->two_bit ? dense->depth / TWO_BIT_GROUPS : dense->depth;
+    return dense->depth / weights_per_byte(dense->bits);
 }
 
-/* Gives `dense`, of which `outputs`, `depth` and `two_bit` are set, its memory. */
+/* Gives `dense`, of which `outputs`, `depth` and `bits` are set, its memory. */
 void dense_take_memory(Dense *dense, const Kernels *kernels, Arena *arena);
 
 /* `rows` is [outputs][dense_row_size()]. */

@@ -5,12 +5,15 @@
 #include "runtime/arena.h"
 #include "runtime/team.h"
 
+#define MAX_CHANNELS 16384
+
 /* A view of pixels, or of tokens in a single row, with their channels side by side. */
 typedef struct {
     guint8 *data;
     int width, height, channels;
     ptrdiff_t pixel_step, row_step; /* bytes */
     gboolean is_float;
+    float *steps; /* NULL, or for each token what one unit of its bytes stands for */
 } Tensor;
 
 typedef struct {
@@ -43,6 +46,14 @@ static inline Tensor tensor_head(Tensor tokens, int count)
 {
     tokens.width = count;
     return tokens;
+}
+
+/* `count` tokens from `first` on. */
+static inline Tensor tensor_slice(Tensor tokens, int first, int count)
+{
+    tokens.data += first * tokens.pixel_step;
+    tokens.steps = tokens.steps ? tokens.steps + first : NULL;
+    return tensor_head(tokens, count);
 }
 
 static inline gpointer tensor_at(const Tensor *tensor, int x, int y)

@@ -27,8 +27,9 @@ static void norm_task(gconstpointer data, int task, int thread)
 {
     const TokenJob *job = data;
     for (int i = task * TASK_TOKENS; i < task_end(job, task); i++)
-        job->kernels->layer_norm(tensor_at(job->input, i, 0), job->norm->gain, job->norm->bias,
-                                 job->input->channels, NORM_EPSILON);
+        job->kernels->layer_norm(tensor_at(job->input, i, 0), tensor_at(job->input, i, 0),
+                                 job->norm->gain, job->norm->bias, job->input->channels,
+                                 NORM_EPSILON);
 }
 
 void layer_norm(const Compute *compute, const Norm *norm, const Tensor *tokens)

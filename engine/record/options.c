@@ -8,21 +8,19 @@
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* The words that an option takes, and those of the interface that this version does not have. */
+/* The words that an option takes. */
 typedef struct {
     const char *noun;
-    const char *const *available, *const *unavailable;
+    const char *const *words;
 } Vocabulary;
 
-static const Vocabulary sections = {"section", WORDS("objects", "text"),
-                                    WORDS("scene", "regions", "relations", "events", "reasoning")};
+static const Vocabulary sections = {
+    "section", WORDS("scene", "objects", "regions", "text", "relations", "events", "reasoning")};
 static const Vocabulary fields = {
-    "field", WORDS("bbox", "score", "position", "mask", "point", "description"), WORDS("count")};
-static const Vocabulary mask_formats = {
-    "mask format", WORDS("largest", "polygons", "merged", "bitmap"), (const char *const[]){NULL}};
-static const Vocabulary languages = {"language", WORDS("en"),
-                                     WORDS("de", "fr", "es", "it", "nl", "pl")};
-static const char *const *const unavailable_options = WORDS("max_tokens");
+    "field", WORDS("bbox", "score", "position", "mask", "point", "description", "count")};
+static const Vocabulary mask_formats = {"mask format",
+                                        WORDS("largest", "polygons", "merged", "bitmap")};
+static const Vocabulary languages = {"language", WORDS("en", "de", "fr", "es", "it", "nl", "pl")};
 
 typedef struct Option Option;
 
@@ -47,20 +45,16 @@ gboolean options_check_word(const char *word, const char *const *known, const ch
 static gboolean find_word(const Vocabulary *vocabulary, const char *word, guint *index,
                           GError **error)
 {
-    for (guint i = 0; vocabulary->available[i]; i++) {
-        if (g_ascii_strcasecmp(vocabulary->available[i], word) == 0) {
+    for (guint i = 0; vocabulary->words[i]; i++) {
+        if (g_ascii_strcasecmp(vocabulary->words[i], word) == 0) {
             *index = i;
             return TRUE;
         }
     }
-    g_autofree char *available = g_strjoinv(", ", (char **)vocabulary->available);
-    if (vocabulary == &languages)
-        return FAIL(error, OPTIONS, "unsupported language: %.80s; this version has %s", word,
-                    available);
-    if (g_strv_contains(vocabulary->unavailable, word))
-        return FAIL(error, OPTIONS, "the %s \"%s\" is not available in this version, which has %s",
-                    vocabulary->noun, word, available);
-    return options_check_word(word, vocabulary->available, vocabulary->noun, error);
+    if (vocabulary != &languages)
+        return options_check_word(word, vocabulary->words, vocabulary->noun, error);
+    g_autofree char *all = g_strjoinv(", ", (char **)vocabulary->words);
+    return FAIL(error, OPTIONS, "unsupported language: %.80s; there are %s", word, all);
 }
 
 static gboolean set_bits(const Option *option, gpointer member, GStrv items, GError **error)
@@ -112,10 +106,12 @@ static gboolean set_box(const Option *option, gpointer member, GStrv items, GErr
     }
 
 static const Option table[] = {
-    OPTION(sections, LIST, NULL, 0, 0, "What to compute: objects, text", &sections, set_bits),
+    OPTION(sections, LIST, NULL, 0, 0,
+           "What to compute: scene, objects, regions, text, relations, events, reasoning",
+           &sections, set_bits),
     OPTION(fields, LIST, NULL, 0, 0,
-           "What each entry holds: bbox, score, position, mask, description and, not by default, "
-           "point",
+           "What each entry holds: bbox, score, position, mask, description, count and, not by "
+           "default, point",
            &fields, set_bits),
     OPTION(masks, BOOLEAN, "true", 0, 0, "False leaves masks out, and saves their time", NULL),
     OPTION(mask_format, STRING, "largest", 0, 0,
@@ -124,9 +120,10 @@ static const Option table[] = {
            NULL),
     OPTION(mask_tolerance, NUMBER, "1.5", 0, 1000,
            "How far an outline may stray from its mask, in source pixels", NULL),
-    OPTION(reasoning, BOOLEAN, "true", 0, 0, "False leaves reasoning out; this version has none",
+    OPTION(reasoning, BOOLEAN, "true", 0, 0, "False leaves reasoning out, and saves its time",
            NULL),
-    OPTION(language, STRING, "en", 0, 0, "The language of names: en", &languages),
+    OPTION(language, STRING, "en", 0, 0, "The language of the record: en, de, fr, es, it, nl or pl",
+           &languages),
     OPTION(conf, NUMBER, "0.3", 0, 1, "The lowest score at which an object is kept", NULL),
     OPTION(max_objects, INTEGER, "64", 0, 1000, "Keep at most this many objects, the best", NULL),
     OPTION(nms, BOOLEAN, "false", 0, 0, "Drop an object that overlaps a better one of its name",
@@ -143,8 +140,9 @@ static const Option table[] = {
            NULL),
     OPTION(max_text_lines, INTEGER, "32", 0, 1000, "Keep at most this many lines of text, the best",
            NULL),
-    OPTION(keywords, LIST, NULL, 0, 0, "Words to prefer where a reading is a near tie", NULL,
+    OPTION(keywords, LIST, NULL, 0, 0, "Words to look for, as names, regions and text", NULL,
            set_words),
+    OPTION(max_tokens, INTEGER, "32", 0, 256, "The most tokens that the caption may take", NULL),
     OPTION(keyword_bias, NUMBER, "50", 0, 100, "How strongly keywords are preferred", NULL),
 };
 
@@ -162,11 +160,7 @@ const OasisOptionSpec *options_find(const char *name, GError **error)
         if (strcmp(key, names[i]) == 0)
             return &table[i].spec;
     }
-    if (g_strv_contains(unavailable_options, key))
-        error_set(error, OASIS_ERROR_OPTIONS, "the option \"%s\" is not available in this version",
-                  key);
-    else
-        options_check_word(name, names, "option", error);
+    options_check_word(name, names, "option", error);
     return NULL;
 }
 
@@ -178,9 +172,14 @@ gboolean options_set_list(OasisOptions *options, const OasisOptionSpec *spec,
     if (length > MAX_LIST_LENGTH)
         return FAIL(error, OPTIONS, "%s has more than %d items", spec->name, MAX_LIST_LENGTH);
 
+    for (guint i = 0; i < length; i++)
+        if (strlen(items[i]) > MAX_ITEM_SIZE || !g_utf8_validate(items[i], -1, NULL))
+            return FAIL(error, OPTIONS, "item %u of %s is not UTF-8 text of at most %d bytes",
+                        i + 1, spec->name, MAX_ITEM_SIZE);
+
     g_auto(GStrv) clean = items ? g_new0(char *, length + 1) : NULL;
     for (guint i = 0, kept = 0; i < length; i++) {
-        g_autofree char *item = g_strstrip(g_ascii_strdown(items[i], -1));
+        g_autofree char *item = g_strstrip(g_utf8_strdown(items[i], -1));
         if (*item)
             clean[kept++] = g_steal_pointer(&item);
     }
@@ -229,6 +228,16 @@ gboolean oasis_options_set(OasisOptions *options, const char *name, const char *
     }
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
     return set_scalar(option, G_STRUCT_MEMBER_P(options, option->offset), trimmed, error);
+}
+
+guint options_sections(const OasisOptions *options)
+{
+    return options->sections & ~(guint)(options->reasoning ? 0 : SECTION_REASONING);
+}
+
+const char *options_language(const OasisOptions *options)
+{
+    return languages.words[options->language];
 }
 
 guint options_fields(const OasisOptions *options)

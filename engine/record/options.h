@@ -3,12 +3,20 @@
 #include <oasis/oasis.h>
 
 #define MAX_LIST_LENGTH 1000
+#define MAX_ITEM_SIZE 200
 
 /* Bits, in the order of their names in options.c. */
 typedef enum {
-    SECTION_OBJECTS = 1 << 0,
-    SECTION_TEXT = 1 << 1
+    SECTION_SCENE = 1 << 0,
+    SECTION_OBJECTS = 1 << 1,
+    SECTION_REGIONS = 1 << 2,
+    SECTION_TEXT = 1 << 3,
+    SECTION_RELATIONS = 1 << 4,
+    SECTION_EVENTS = 1 << 5,
+    SECTION_REASONING = 1 << 6,
 } Section;
+#define SECTIONS_OF_ACTIONS (SECTION_RELATIONS | SECTION_EVENTS | SECTION_REASONING)
+
 typedef enum {
     FIELD_BBOX = 1 << 0,
     FIELD_SCORE = 1 << 1,
@@ -39,11 +47,22 @@ struct OasisOptions {
     int size;
     OasisBox roi;
     double text_conf, keyword_bias;
-    int max_text_lines;
+    int max_text_lines, max_tokens;
     GStrv keywords;
 };
 
 OasisOptions *options_new_default(void);
+
+/* `sections`, with `reasoning` applied. */
+guint options_sections(const OasisOptions *options);
+
+/* Its two letters. */
+const char *options_language(const OasisOptions *options);
+
+static inline gboolean options_in_english(const OasisOptions *options)
+{
+    return options->language == 0;
+}
 
 /* `fields`, with its default worked out and `masks` applied. */
 guint options_fields(const OasisOptions *options);

@@ -1,8 +1,19 @@
 #include "record/record.h"
 
-OasisRecord *record_new(void)
+#include "record/options.h"
+
+OasisRecord *record_new(guint sections)
 {
-    return g_atomic_rc_box_new0(OasisRecord);
+    OasisRecord *record = g_atomic_rc_box_new0(OasisRecord);
+    *record = (OasisRecord){.sections = sections,
+                            .scene = g_array_new(FALSE, FALSE, sizeof(OasisSceneEntry)),
+                            .objects = g_array_new(FALSE, FALSE, sizeof(OasisObject)),
+                            .regions = g_array_new(FALSE, FALSE, sizeof(OasisRegion)),
+                            .text = g_array_new(FALSE, FALSE, sizeof(OasisText)),
+                            .relations = g_array_new(FALSE, FALSE, sizeof(OasisRelation)),
+                            .events = g_array_new(FALSE, FALSE, sizeof(OasisEvent)),
+                            .strings = g_string_chunk_new(256)};
+    return record;
 }
 
 OasisRecord *oasis_record_ref(OasisRecord *record)
@@ -13,9 +24,12 @@ OasisRecord *oasis_record_ref(OasisRecord *record)
 static void record_clear(gpointer data)
 {
     OasisRecord *record = data;
-    g_clear_pointer(&record->objects, g_array_unref);
+    GArray *arrays[] = {record->scene, record->objects,   record->regions,
+                        record->text,  record->relations, record->events};
+    for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
     g_clear_pointer(&record->masks, g_array_unref);
-    g_clear_pointer(&record->text, g_array_unref);
+    g_string_chunk_free(record->strings);
     g_free(record->json);
 }
 
@@ -25,16 +39,46 @@ void oasis_record_unref(OasisRecord *record)
         g_atomic_rc_box_release_full(record, record_clear);
 }
 
+static gconstpointer entries(const OasisRecord *record, Section section, const GArray *array,
+                             guint *count)
+{
+    *count = record->sections & section ? array->len : 0;
+    return *count ? array->data : NULL;
+}
+
+const OasisSceneEntry *oasis_record_scene(const OasisRecord *record, guint *count)
+{
+    return entries(record, SECTION_SCENE, record->scene, count);
+}
+
 const OasisObject *oasis_record_objects(const OasisRecord *record, guint *count)
 {
-    *count = record->objects ? record->objects->len : 0;
-    return record->objects ? (const OasisObject *)record->objects->data : NULL;
+    return entries(record, SECTION_OBJECTS, record->objects, count);
+}
+
+const OasisRegion *oasis_record_regions(const OasisRecord *record, guint *count)
+{
+    return entries(record, SECTION_REGIONS, record->regions, count);
 }
 
 const OasisText *oasis_record_text(const OasisRecord *record, guint *count)
 {
-    *count = record->text ? record->text->len : 0;
-    return record->text ? (const OasisText *)record->text->data : NULL;
+    return entries(record, SECTION_TEXT, record->text, count);
+}
+
+const OasisRelation *oasis_record_relations(const OasisRecord *record, guint *count)
+{
+    return entries(record, SECTION_RELATIONS, record->relations, count);
+}
+
+const OasisEvent *oasis_record_events(const OasisRecord *record, guint *count)
+{
+    return entries(record, SECTION_EVENTS, record->events, count);
+}
+
+const char *oasis_record_reasoning(const OasisRecord *record)
+{
+    return record->reasoning;
 }
 
 const char *oasis_record_json(const OasisRecord *record)

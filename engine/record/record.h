@@ -2,11 +2,14 @@
 
 #include <oasis/oasis.h>
 
+/* A section that another builds on may be filled though it was not asked for. */
 struct OasisRecord {
-    GArray *objects; /* of OasisObject; NULL when the section was not asked for */
-    GArray *masks;   /* of ObjectMask, one for each object; NULL when no field needs them */
-    GArray *text;    /* of OasisText; likewise */
+    guint sections; /* those that were asked for */
+    GArray *scene, *objects, *regions, *text, *relations, *events;
+    GArray *masks; /* of ObjectMask, one for each object; NULL when nothing needs them */
+    const char *reasoning;
+    GStringChunk *strings; /* those that are not constants */
     char *json;
 };
 
-OasisRecord *record_new(void);
+OasisRecord *record_new(guint sections);

@@ -149,8 +149,11 @@ int team_size(const Team *team)
 
 void team_for(Team *team, int count, TeamTask task, gconstpointer data)
 {
-    if (count <= 0)
+    if (!team || count <= 1) {
+        for (int i = 0; i < count && !(team && g_cancellable_is_cancelled(team->cancellable)); i++)
+            task(data, i, 0);
         return;
+    }
     guint seen = team->finished.value;
     team->task = task;
     team->data = data;

@@ -18,7 +18,8 @@ void team_run(int threads, void (*leader)(Team *team, gpointer data), gpointer d
 int team_size(const Team *team);
 
 /* Runs tasks 0 to `count` - 1. Each thread starts on its own even share, in order, so that
- * successive loops find their data in its cache; then it helps the others. */
+ * successive loops find their data in its cache; then it helps the others. Without a team, as
+ * within a task, the caller runs them all as thread 0. */
 void team_for(Team *team, int count, TeamTask task, gconstpointer data);
 
 /* Once `cancellable` is cancelled, loops skip their tasks. A forward pass therefore needs only one

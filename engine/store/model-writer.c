@@ -8,6 +8,7 @@
 struct ModelWriter {
     JsonObject *config, *arrays;
     GString *data;
+    gboolean plain;
 };
 
 ModelWriter *model_writer_new(void)
@@ -30,6 +31,11 @@ JsonObject *model_writer_config(ModelWriter *writer)
     return writer->config;
 }
 
+void model_writer_stop_deflating(ModelWriter *writer)
+{
+    writer->plain = TRUE;
+}
+
 /* The deflated length, or 0 if it would pass `room`. Weights hardly repeat, so looking for matches
  * would only cost time. */
 static gsize deflate_into(guint8 *out, gsize room, const guint8 *values, gsize size)
@@ -47,7 +53,7 @@ void model_writer_add(ModelWriter *writer, const char *name, Shape shape, gconst
     g_return_if_fail(!json_object_has_member(writer->arrays, name));
     gsize size = shape_size(&shape);
     g_autofree guint8 *deflated = g_malloc(size);
-    gsize deflated_size = deflate_into(deflated, size * 9 / 10, values, size);
+    gsize deflated_size = writer->plain ? 0 : deflate_into(deflated, size * 9 / 10, values, size);
     const guint8 *stored = deflated_size ? deflated : values;
 
     ArrayEntry entry = {shape, writer->data->len, deflated_size ? deflated_size : size};

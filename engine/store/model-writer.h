@@ -12,6 +12,9 @@ JsonObject *model_writer_config(ModelWriter *writer);
 
 void model_writer_add(ModelWriter *writer, const char *name, Shape shape, gconstpointer values);
 
+/* Later arrays are stored as they are, which is larger but loads faster. */
+void model_writer_stop_deflating(ModelWriter *writer);
+
 /* The file appears whole or not at all. */
 gboolean model_writer_save(ModelWriter *writer, const char *path, GError **error);
 

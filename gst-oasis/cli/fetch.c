@@ -49,16 +49,25 @@ static void remove_downloads(const OasisModelSource *source, const char *folder)
     g_rmdir(folder);
 }
 
+/* `from` has a folder for each model, named as its repository is, or else one model's files. */
+static char *published_folder(const OasisModelSource *source, const char *from)
+{
+    g_autofree char *name = g_path_get_basename(source->repository);
+    g_autofree char *own = g_build_filename(from, name, NULL);
+    return g_strdup(g_file_test(own, G_FILE_TEST_IS_DIR) ? own : from);
+}
+
 static gboolean get_and_pack(OasisContext *context, const OasisModelSource *source,
                              const char *from, GError **error)
 {
     const char *model_dir = oasis_context_info(context)->model_dir;
     g_autofree char *downloads = g_strdup_printf("%s/%s.download", model_dir, source->name);
+    g_autofree char *folder = from ? published_folder(source, from) : g_strdup(downloads);
 
-    if (from ? !verify_model(source, from, error) : !download_model(source, downloads, error))
+    if (!(from ? verify_model : download_model)(source, folder, error))
         return FALSE;
     say("packing %s into %s", source->name, model_dir);
-    if (!oasis_model_pack(context, source, from ? from : downloads, error))
+    if (!oasis_model_pack(context, source, folder, error))
         return FALSE;
     remove_downloads(source, downloads);
     return TRUE;
@@ -103,18 +112,35 @@ static gboolean fetch_model(OasisContext *context, const OasisModelSource *sourc
     return ready;
 }
 
+static gboolean is_model(const char *name)
+{
+    for (guint i = 0; oasis_model_source(i); i++)
+        if (g_str_equal(oasis_model_source(i)->name, name))
+            return TRUE;
+    return FALSE;
+}
+
 int command_fetch(const Arguments *arguments)
 {
+    const char *const *wanted = (const char *const *)arguments->operands;
+    for (int i = 0; i < arguments->n_operands; i++) {
+        if (!is_model(wanted[i])) {
+            say("unknown model: %s; `oasis info` lists them", wanted[i]);
+            return EXIT_USAGE;
+        }
+    }
     g_autoptr(GError) error = NULL;
     g_autoptr(OasisContext) context = arguments_new_context(arguments, &error);
     if (!context)
         return fail(error);
 
     for (guint i = 0; oasis_model_source(i); i++) {
-        if (!fetch_model(context, oasis_model_source(i), arguments_value(arguments, "from"),
-                         &error))
+        const OasisModelSource *source = oasis_model_source(i);
+        if (arguments->n_operands && !g_strv_contains(wanted, source->name))
+            continue;
+        if (!fetch_model(context, source, arguments_value(arguments, "from"), &error))
             return fail(error);
-        say("%s is ready", oasis_model_source(i)->name);
+        say("%s is ready", source->name);
     }
     return EXIT_SUCCESS;
 }

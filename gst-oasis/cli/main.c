@@ -26,8 +26,8 @@ typedef struct {
 
 /* clang-format off */
 static const Command commands[] = {
-    {"fetch", "", "Get the models and pack them", command_fetch, 0, 0,
-     {FALSE, {&from, &model_dir}}},
+    {"fetch", "[MODEL...]", "Get the models, or those named, and pack them", command_fetch,
+     0, G_MAXINT, {FALSE, {&from, &model_dir}}},
     {"describe", "PHOTO...", "Print one JSON record a photo", command_describe, 1, G_MAXINT,
      {TRUE, {&options, &model_dir, &threads, &draw_photos}}},
     {"watch", "FILE|URI|CAMERA", "Print one JSON line a frame of video", command_watch, 1, 1,

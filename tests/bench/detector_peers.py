@@ -1,21 +1,13 @@
 """The published detector in other runtimes, set up as their own guides advise for latency."""
 
-from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-
-from tests.library import BUILD
-
-from .timing import working_pixels
+from . import runtimes
+from .runtimes import FOLDER, Runner
 
 WIDTH, HEIGHT = 640, 480
-FOLDER = BUILD / "peers"
 ONNX, INT8 = FOLDER / "detr.onnx", FOLDER / "detr-int8.xml"
 CALIBRATION_PHOTOS = 64
-
-# From HEIGHT x WIDTH RGB bytes to logits and boxes.
-Runner = Callable[[np.ndarray], list[np.ndarray]]
 
 
 def _export() -> None:
@@ -39,41 +31,17 @@ def _export() -> None:
     torch.onnx.export(FromPixels().eval(), (example,), ONNX, dynamo=False, opset_version=17)
 
 
-def _quantize(photos: Path) -> None:
-    import nncf
-    import openvino
-
-    samples = [working_pixels(path) for path in sorted(photos.glob("*.jpg"))[:CALIBRATION_PHOTOS]]
-    model = nncf.quantize(
-        openvino.convert_model(ONNX),
-        nncf.Dataset(samples),
-        subset_size=len(samples),
-        model_type=nncf.ModelType.TRANSFORMER,
-    )
-    openvino.save_model(model, INT8, compress_to_fp16=False)
-
-
 def prepare(calibration_photos: Path) -> None:
     FOLDER.mkdir(exist_ok=True)
     if not ONNX.exists():
         _export()
     if not INT8.exists():
-        _quantize(calibration_photos)
+        runtimes.quantize(ONNX, INT8, calibration_photos, CALIBRATION_PHOTOS, (WIDTH, HEIGHT))
 
 
 def openvino_int8(precision: str | None = None) -> Runner:
-    """Layers that are not int8 run in bf16 where the CPU has it, unless `precision` is given."""
-    import openvino
-
-    settings = {"PERFORMANCE_HINT": "LATENCY"}
-    if precision:
-        settings["INFERENCE_PRECISION_HINT"] = precision
-    request = openvino.Core().compile_model(INT8, "CPU", settings).create_infer_request()
-    return lambda pixels: list(request.infer([pixels]).values())
+    return runtimes.in_openvino(INT8, precision)
 
 
 def onnx_runtime_f32() -> Runner:
-    import onnxruntime
-
-    session = onnxruntime.InferenceSession(ONNX, providers=["CPUExecutionProvider"])
-    return lambda pixels: session.run(None, {session.get_inputs()[0].name: pixels})
+    return runtimes.in_onnx_runtime(ONNX)

@@ -124,7 +124,8 @@ static gboolean profile(Team *team, gpointer model, GError **error)
     OasisPicture picture = {OASIS_FORMAT_RGB, WIDTH, HEIGHT, {pixels}, {3 * WIDTH}};
     for (run = 0; run < RUNS; run++) {
         start = now();
-        g_autoptr(GArray) detections = detector_run(detector, &compute, &picture, WIDTH, error);
+        g_autoptr(GArray) detections =
+            detector_run(detector, &compute, &picture, &(DetectorQuery){WIDTH}, error);
         if (!detections)
             return FALSE;
         double seconds = now() - start, products = 0;

@@ -29,21 +29,22 @@ Setup = Callable[[Path], Callable[[], list[float]]]
 class Contender:
     setup: Setup
     environment: dict[str, str] = field(default_factory=dict)
+    warm_up: int = WARM_UP  # frames of each round that do not count
 
 
 def working_pixels(path: Path, size: tuple[int, int] = (640, 480)) -> np.ndarray:
     return np.array(Image.open(path).convert("RGB").resize(size, Image.Resampling.BILINEAR))
 
 
+def seconds_for(run: Callable, *arguments: object) -> float:
+    start = time.perf_counter()
+    run(*arguments)
+    return time.perf_counter() - start
+
+
 def timed(make: Callable[[], Callable], photo: Path) -> Callable[[], list[float]]:
     run, pixels = make(), working_pixels(photo)
-
-    def once() -> float:
-        start = time.perf_counter()
-        run(pixels)
-        return time.perf_counter() - start
-
-    return lambda: [once() for _ in range(FRAMES)]
+    return lambda: [seconds_for(run, pixels) for _ in range(FRAMES)]
 
 
 def element(properties: str, width: int, height: int, photo: Path) -> Callable[[], list[float]]:
@@ -69,7 +70,7 @@ def element(properties: str, width: int, height: int, photo: Path) -> Callable[[
 def _serve(contender: Contender, photo: Path, pipe: Connection) -> None:
     one_round = contender.setup(photo)
     while True:
-        pipe.send(one_round()[WARM_UP:])
+        pipe.send(one_round()[contender.warm_up :])
         pipe.recv()
 
 
@@ -89,18 +90,20 @@ def _start(
     return process, ours
 
 
-def milliseconds(photo: Path, contenders: dict[str, Contender]) -> dict[str, float]:
+def milliseconds(
+    photo: Path, contenders: dict[str, Contender], rounds: int = ROUNDS
+) -> dict[str, float]:
     """Each contender's median time for a frame."""
     workers = {name: _start(contender, photo) for name, contender in contenders.items()}
     seconds: dict[str, list[float]] = {name: [] for name in workers}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, (_, pipe) in workers.items():
             time.sleep(SETTLE_SECONDS)
             pipe.send(None)
             seconds[name] += pipe.recv()
     for process, _ in workers.values():
         process.terminate()
-    return {name: round(1000 * statistics.median(times), 1) for name, times in seconds.items()}
+    return {name: round(1000 * statistics.median(times), 2) for name, times in seconds.items()}
 
 
 def cold_start(photo: Path, *flags: str) -> dict[str, float]:

@@ -41,7 +41,7 @@ static void print_records(Team *team, gpointer data)
     }
     for (char **json = arguments + 5; *json; json++) {
         g_autoptr(OasisOptions) options = oasis_options_new(*json, NULL);
-        g_autoptr(OasisRecord) record = record_new();
+        g_autoptr(OasisRecord) record = record_new(SECTION_OBJECTS);
         record->objects = g_array_copy(objects);
         record->masks = masks_make(team, &(MaskSource){&picture, options->roi, &pixels}, logits,
                                    record->objects, options, NULL);

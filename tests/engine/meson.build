@@ -1,4 +1,4 @@
-foreach name : ['runtime', 'kernels', 'ops', 'store', 'context', 'text']
+foreach name : ['runtime', 'kernels', 'ops', 'store', 'context', 'text', 'sections']
   test('engine-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: engine_dep),
     args: ['--seed=R02S0000000100000002000000030000000a'],

@@ -7,10 +7,23 @@
 
 static Kernels plain;
 
-static gint8 *random_weights(gsize count)
+static void limit_bundle(gint8 *weights)
 {
-    gint8 *weights = g_malloc(count);
-    for (gsize i = 0; i < count; i += 2) {
+    int totals[2][2] = {0};
+    for (int i = 0; i < GEMM_BUNDLE; i++) {
+        int *total = &totals[i / 2 % 2][weights[i] < 0];
+        int size = MIN(ABS(weights[i]), GEMM_BUNDLE_LIMIT - *total);
+        *total += size;
+        weights[i] = (gint8)(weights[i] < 0 ? -size : size);
+    }
+}
+
+static gint8 *random_weights(gsize count, WeightBits bits)
+{
+    gint8 *weights = (gint8 *)random_bytes(count);
+    for (gsize i = 0; bits == BITS_7 && i < count; i += GEMM_BUNDLE)
+        limit_bundle(weights + i);
+    for (gsize i = 0; bits == BITS_8 && i < count; i += 2) {
         int first = random_between(-127, 127), second = random_between(-200, 200);
         second = CLAMP(second, -GEMM_PAIR_LIMIT - first, GEMM_PAIR_LIMIT - first);
         weights[i] = (gint8)first;
@@ -40,9 +53,9 @@ static void check_gemm(const Kernels *kernels)
     int height = random_between(1, 4), channels = BLOCK * random_between(1, 12);
     Gemm gemm = {.width = random_between(1, 9),
                  .float_output = g_test_rand_bit(),
-                 .two_bit = g_test_rand_bit(),
+                 .bits = random_between(BITS_8, BITS_2),
                  .prefetch_lines = random_between(0, 3)};
-    int groups = gemm.two_bit ? TWO_BIT_GROUPS : 1;
+    int groups = weights_per_byte(gemm.bits);
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0, n = random_between(1, 2); i < n; i++) {
         GemmInput input = {NULL,
@@ -50,22 +63,31 @@ static void check_gemm(const Kernels *kernels)
                            random_between(1, 400),
                            random_between(1, 200),
                            random_between(1, 3),
-                           groups * GEMM_GROUP * random_between(1, 20)};
-        g_ptr_array_add(inputs, random_bytes((gemm.width - 1) * input.pixel_step +
-                                             (height - 1) * input.row_step +
-                                             (input.runs - 1) * input.run_step + input.run_length));
-        input.data = inputs->pdata[i];
+                           (gemm.bits == BITS_8 ? GEMM_GROUP : GEMM_BUNDLE) *
+                               random_between(1, 20)};
+        gsize length = (gemm.width - 1) * input.pixel_step + (height - 1) * input.row_step +
+                       (input.runs - 1) * input.run_step + input.run_length;
+        guint8 *bytes = random_bytes(length);
+        for (gsize k = 0; gemm.bits == BITS_7 && k < length; k++)
+            bytes[k] = MIN(bytes[k], G_MAXINT8); /* half of them, so that some sums are extreme */
+        g_ptr_array_add(inputs, bytes);
+        input.data = bytes;
         gemm.inputs[i] = input;
         gemm.depth += input.runs * input.run_length / groups;
     }
-    g_autofree gint8 *rows = gemm.two_bit ? (gint8 *)random_bytes((gsize)channels * gemm.depth)
-                                          : random_weights((gsize)channels * gemm.depth);
+    g_autofree gint8 *rows = random_weights((gsize)channels * gemm.depth, gemm.bits);
     g_autofree float *scale = random_floats(channels, 1e-4, 4e-3);
     g_autofree gint32 *bias = g_new(gint32, channels);
     for (int c = 0; c < channels; c++)
         bias[c] = random_between(-100000, 100000);
     gemm.scale = scale;
     gemm.bias = bias;
+    g_autofree float *pixel_scales = random_floats((gsize)gemm.width * height, 0.5, 2);
+    g_autofree float *offset = random_floats(channels, -5, 5);
+    if (gemm.float_output && g_test_rand_bit()) {
+        gemm.pixel_scales = pixel_scales;
+        gemm.offset = g_test_rand_bit() ? offset : NULL;
+    }
     gemm.pixel_step = (channels + 4 * random_between(0, 2)) * (gemm.float_output ? 4 : 1);
     gemm.row_step = gemm.pixel_step * (gemm.width + random_between(0, 2));
 
@@ -148,11 +170,83 @@ static void check_exp_columns(const Kernels *kernels)
 static void check_layer_norm(const Kernels *kernels)
 {
     int length = BLOCK * random_between(1, 20);
-    g_autofree float *gain = random_floats(length, -2, 2), *bias = random_floats(length, -2, 2);
+    g_autofree float *gain = random_floats(length, -2, 2);
+    g_autofree float *bias = g_test_rand_bit() ? random_floats(length, -2, 2) : NULL;
     OUTPUTS(length);
-    plain.layer_norm(expected, gain, bias, length, 0.5f);
-    kernels->layer_norm(actual, gain, bias, length, 0.5f);
+    plain.layer_norm(expected, expected, gain, bias, length, 0.5f);
+    kernels->layer_norm(actual, actual, gain, bias, length, 0.5f);
     assert_floats_near(actual, expected, length_with_guard, 1e-5);
+}
+
+static void check_activations(const Kernels *kernels)
+{
+    int length = BLOCK * random_between(1, 20);
+    g_autofree float *in = random_floats(length, -8, 8), *other = random_floats(length, -2, 2);
+    in[0] = -3000;
+    OUTPUTS(2 * length);
+    plain.gelu(expected, in, length);
+    kernels->gelu(actual, in, length);
+    plain.silu_gate(expected + length, in, other, length);
+    kernels->silu_gate(actual + length, in, other, length);
+    assert_floats_near(actual, expected, length_with_guard, 1e-4);
+}
+
+/* Packing uses these, so they must be exact. */
+static void check_rotated_bytes(const Kernels *kernels)
+{
+    int length = ROTATION * random_between(1, 6);
+    OUTPUTS(2 * length);
+    if (random_between(0, 9) == 0) {
+        memset(expected, 0, length * sizeof(float));
+        memset(actual, 0, length * sizeof(float));
+    }
+    const Kernels *paths[] = {&plain, kernels};
+    float *outputs[] = {expected, actual};
+    WeightBits bits = random_between(BITS_8, BITS_7);
+    g_autofree float *factors = g_test_rand_bit() ? random_floats(length, 0.1, 9) : NULL;
+    gint32 sums[2];
+    for (int i = 0; i < 2; i++) {
+        float *values = outputs[i], *steps = values + 3 * length / 2;
+        guint8 *bytes = (guint8 *)(values + length);
+        paths[i]->rotate(values, values, factors, length);
+        steps[0] = paths[i]->token_bytes(bytes, values, length, bits);
+        steps[1] = paths[i]->weight_bytes((gint8 *)bytes + length, values, length, bits, &sums[i]);
+    }
+    g_assert_cmpmem(actual, size, expected, size);
+    g_assert_cmpint(sums[0], ==, sums[1]);
+
+    const gint8 *weights = (gint8 *)(actual + length) + length;
+    g_autofree gint8 *limited = g_memdup2(weights, length);
+    for (int i = 0; bits == BITS_7 && i < length; i += GEMM_BUNDLE)
+        limit_bundle(limited + i);
+    g_assert_cmpmem(limited, length, weights, length);
+}
+
+static void check_softmax_bytes(const Kernels *kernels)
+{
+    int spans = random_between(1, 4), length = spans * SOFTMAX_SPAN;
+    g_autofree float *scores = random_floats(length, -random_between(1, 300), 5);
+    g_autofree guint8 *ours = g_malloc(length), *theirs = g_malloc(length);
+    OUTPUTS(2 * spans);
+    plain.softmax_bytes(theirs, expected, 2, scores, spans);
+    kernels->softmax_bytes(ours, actual, 2, scores, spans);
+    for (int i = 0; i < length; i++)
+        g_assert_cmpint(ABS(ours[i] - theirs[i]), <=, 1);
+    assert_floats_near(actual, expected, length_with_guard, 2e-5);
+}
+
+static void check_attend_slots(const Kernels *kernels)
+{
+    int chosen[50], count = random_between(1, G_N_ELEMENTS(chosen)), cached = 20 * ROTATION;
+    for (int i = 0; i < count; i++)
+        chosen[i] = random_between(0, 19);
+    g_autofree float *cache = random_floats(2 * cached + ROTATION, -1, 1);
+    g_autofree float *scratch = g_new(float, ROUND_UP(count, BLOCK));
+    Slots slots = {cache, cache + cached, ROTATION, chosen, count, scratch};
+    OUTPUTS(ROTATION);
+    plain.attend_slots(expected, cache + 2 * cached, &slots);
+    kernels->attend_slots(actual, cache + 2 * cached, &slots);
+    assert_floats_near(actual, expected, length_with_guard, 1e-4);
 }
 
 static void check_quantize(const Kernels *kernels)
@@ -230,6 +324,10 @@ static const struct {
     {"transpose", check_transpose},
     {"exp-columns", check_exp_columns},
     {"layer-norm", check_layer_norm},
+    {"activations", check_activations},
+    {"rotated-bytes", check_rotated_bytes},
+    {"softmax-bytes", check_softmax_bytes},
+    {"attend-slots", check_attend_slots},
     {"quantize", check_quantize},
     {"blend-rows", check_blend_rows},
     {"blend-blocks", check_blend_blocks},

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.bench import detector_accuracy as accuracy
-from tests.bench import masks
+from tests.bench import masks, record_accuracy, vlm_accuracy
 
 pytestmark = pytest.mark.slow
 
@@ -23,3 +23,14 @@ def test_masks(data):
     measured = masks.accuracy(data)
     assert measured["iou_bitmap"] >= 0.76
     assert measured["iou_polygons"] >= measured["iou_bitmap"] - 0.01
+
+
+def test_top_token(data):
+    measured = vlm_accuracy.on_photos(data / "coco/test")
+    assert measured["share"] >= 0.93
+
+
+def test_whole_records(data):
+    measured = record_accuracy.measure(data / "coco/test")
+    assert measured["invalid_records"] == 0
+    assert measured["name_an_absent_class"] <= 0.05

@@ -16,7 +16,8 @@ EVERY_CANDIDATE = {"conf": 0, "max_objects": 1000, "size": 320, "masks": False}
 
 @pytest.mark.parametrize("mask_format", ["largest", "polygons", "merged", "bitmap"])
 def test_record_follows_its_schema(context, person, mask_format):
-    text = context.describe_as_text(person, json.dumps({"conf": 0, "mask_format": mask_format}))
+    options = {"sections": ["objects", "text"], "conf": 0, "mask_format": mask_format}
+    text = context.describe_as_text(person, json.dumps(options))
     record = json.loads(text)
     jsonschema.validate(record, json.loads((ROOT / "docs/record.schema.json").read_text()))
     objects = record["objects"]
@@ -82,13 +83,12 @@ def test_nothing_in_blank_or_noisy_pictures(context, size, level, noise):
     [
         ('{"cnof": 1}', 'unknown option "cnof"; the nearest is "conf"'),
         ('{"sections": ["object"]}', 'unknown section "object"; the nearest is "objects"'),
-        ('{"sections": ["relations"]}', 'the section "relations" is not available'),
         ('{"fields": ["box"]}', 'unknown field "box"; the nearest is "bbox"'),
         ('{"classes": ["persons"]}', 'unknown class "persons"; the nearest is "person"'),
         ('{"classes": ["door"]}', 'unknown class "door"'),
         ('{"classes": [["cat"]]}', "item 1 of classes"),
         ('{"classes": true}', "classes takes a list"),
-        ('{"max_tokens": 3}', '"max_tokens" is not available'),
+        ('{"max_tokens": 300}', "max_tokens is a whole number from 0 to 256"),
         ('{"language": "xx"}', "unsupported language: xx"),
         ('{"conf": 30}', 'conf is a number from 0 to 1, not "30"'),
         ('{"conf": "0,5"}', 'conf is a number from 0 to 1, not "0,5"'),

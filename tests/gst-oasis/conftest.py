@@ -6,7 +6,7 @@ import struct
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -28,11 +28,12 @@ class Program:
 
     command: list
     environment: dict[str, str]
+    trailing: tuple = ()
 
     @contextmanager
     def start(self, *arguments, cwd=None, **variables) -> Iterator[subprocess.Popen]:
         with subprocess.Popen(
-            [*self.command, *arguments],
+            [*self.command, *arguments, *self.trailing],
             cwd=cwd,
             env=self.environment | {name: str(value) for name, value in variables.items()},
             stdin=subprocess.DEVNULL,
@@ -53,10 +54,13 @@ class Program:
         return Result(process.args, process.returncode, stdout, stderr)
 
     def with_arguments(self, *arguments) -> "Program":
-        return Program([*self.command, *arguments], self.environment)
+        return replace(self, command=[*self.command, *arguments])
+
+    def with_trailing(self, *arguments) -> "Program":
+        return replace(self, trailing=arguments)
 
     def under(self, *wrapper) -> "Program":
-        return Program([*wrapper, *self.command], self.environment)
+        return replace(self, command=[*wrapper, *self.command])
 
 
 @pytest.fixture(scope="session")
@@ -74,6 +78,12 @@ def environment(build_dir, tmp_path_factory) -> dict[str, str]:
 @pytest.fixture(scope="session")
 def cli(oasis, environment) -> Program:
     return Program([oasis], environment)
+
+
+@pytest.fixture(scope="session")
+def find_objects(cli) -> Program:
+    """`oasis describe` without the slower sections."""
+    return cli.with_arguments("describe", "--sections=objects")
 
 
 @pytest.fixture(scope="session")

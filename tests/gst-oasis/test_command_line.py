@@ -6,21 +6,21 @@ import subprocess
 import pytest
 
 
-def test_flags_are_the_options(cli, samples):
-    by_json = cli("describe", samples.cat, "--options", '{"fields":["bbox"],"max_objects":1}')
-    by_flags = cli("describe", "--fields", "bbox", samples.cat, "--max-objects=1")
+def test_flags_are_the_options(find_objects, samples):
+    by_json = find_objects(samples.cat, "--options", '{"fields":["bbox"],"max_objects":1}')
+    by_flags = find_objects("--fields", "bbox", samples.cat, "--max-objects=1")
     assert by_flags.lines == by_json.lines
     assert [list(found) for found in by_json.lines[0]["objects"]] == [["id", "name", "bbox"]]
 
 
-def test_a_flag_overrides_the_json(cli, samples):
-    result = cli("describe", "--classes=cat", "--options", '{"classes":["bus"]}', samples.cat)
+def test_a_flag_overrides_the_json(find_objects, samples):
+    result = find_objects("--classes=cat", "--options", '{"classes":["bus"]}', samples.cat)
     assert {found["name"] for found in result.lines[0]["objects"]} == {"cat"}
 
 
-def test_a_bare_boolean_leaves_the_photo_alone(cli, samples):
+def test_a_bare_boolean_leaves_the_photo_alone(find_objects, samples):
     def count(*flags: str) -> int:
-        return len(cli("describe", "--conf=0", *flags, samples.cat).lines[0]["objects"])
+        return len(find_objects("--conf=0", *flags, samples.cat).lines[0]["objects"])
 
     assert count("--iou=0.1", "--nms") < count("--iou=0.1", "--nms=false")
 
@@ -30,6 +30,7 @@ def test_a_bare_boolean_leaves_the_photo_alone(cli, samples):
     [
         ([], "Usage"),
         (["descibe"], "unknown command: descibe"),
+        (["fetch", "detectr"], "unknown model: detectr"),
         (["describe"], "usage: oasis describe"),
         (["watch", "a", "b"], "usage: oasis watch"),
         (["describe", "a", "--conf"], "--conf needs a value"),
@@ -49,9 +50,9 @@ def test_usage_errors(cli, arguments, message):
     assert result.stdout == ""
 
 
-def test_help(cli):
+def test_help(cli, find_objects):
     assert all(command in cli("--help").stdout for command in ["fetch", "describe", "watch"])
-    assert "--max-objects N" in cli("describe", "--help").stdout
+    assert "--max-objects N" in find_objects("--help").stdout
 
 
 @pytest.mark.parametrize("command", ["describe", "watch"])
@@ -61,8 +62,8 @@ def test_missing_model_names_the_command(cli, samples, tmp_path, command):
     assert result.stdout == ""
 
 
-def test_describe_does_not_start_gstreamer(cli, samples, tmp_path):
-    cli("describe", samples.cat, GST_REGISTRY=tmp_path / "registry.bin")
+def test_describe_does_not_start_gstreamer(find_objects, samples, tmp_path):
+    find_objects(samples.cat, GST_REGISTRY=tmp_path / "registry.bin")
     assert not (tmp_path / "registry.bin").exists()
 
 
@@ -72,7 +73,11 @@ def test_output_that_cannot_be_written(cli, samples):
 
 
 def test_info(cli, tmp_path):
-    assert cli("info").stdout.endswith(": ready\n")
+    models = cli("info").stdout.splitlines()[-2:]
+    assert [(line.split()[1], line.split()[-1]) for line in models] == [
+        ("detector", "ready"),
+        ("vlm", "ready"),
+    ]
     text = cli("info", "--model-dir", tmp_path, OASIS_CPU="c", OMP_NUM_THREADS=3).stdout
     assert f"cpu path: c\nthreads: 3\nmodel folder: {tmp_path}\n" in text
     assert "oasis fetch" in text

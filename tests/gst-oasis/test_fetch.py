@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.published import SOURCES, published_folder
+
 WEIGHTS = "model.safetensors"
 CUT = 3_000_000
 
@@ -72,7 +74,7 @@ def models(tmp_path) -> Path:
 def fetch(cli, hub, models):
     def run(*arguments, **keywords):
         defaults = {"HF_ENDPOINT": hub.url, "OASIS_MODEL_DIR": models}
-        return cli("fetch", *arguments, **defaults | keywords)
+        return cli("fetch", "detector", *arguments, **defaults | keywords)
 
     return run
 
@@ -81,7 +83,15 @@ def fetch(cli, hub, models):
 def packed(cli, published_detector, tmp_path_factory) -> Path:
     """The model, packed from a folder while the hub is out of reach."""
     folder = tmp_path_factory.mktemp("packed")
-    cli("fetch", "--from", published_detector, "--model-dir", folder, HF_ENDPOINT="none:")
+    cli(
+        "fetch",
+        "detector",
+        "--from",
+        published_detector,
+        "--model-dir",
+        folder,
+        HF_ENDPOINT="none:",
+    )
     (model,) = folder.glob("*.oasis")
     return model
 
@@ -90,8 +100,20 @@ def contents(folder: Path) -> list[str]:
     return sorted(path.name for path in folder.rglob("[!.]*"))
 
 
-def test_from_a_folder(cli, packed, samples, assert_finds):
-    assert_finds(cli("describe", "--model-dir", packed.parent, samples.cat).lines[0], "cat")
+def test_from_a_folder(cli, find_objects, packed, samples, assert_finds):
+    assert_finds(find_objects("--model-dir", packed.parent, samples.cat).lines[0], "cat")
+    stderr = cli("describe", "--model-dir", packed.parent, samples.cat, status=1).stderr
+    assert "vlm.oasis is missing; run `oasis fetch`" in stderr
+
+
+def test_every_model_from_one_folder(cli, models, tmp_path):
+    for model, (repository, _) in SOURCES.items():
+        (tmp_path / Path(repository).name).symlink_to(published_folder(model))
+    cli("fetch", "--from", tmp_path, "--model-dir", models, HF_ENDPOINT="none:", OASIS_CPU="c")
+    assert contents(models) == ["detector.oasis", "vlm.oasis"]
+    for name in contents(models):
+        assert filecmp.cmp(models / name, Path(os.environ["OASIS_MODEL_DIR"], name), shallow=False)
+    assert sum(path.stat().st_size for path in models.iterdir()) < 315e6
 
 
 def test_broken_download_resumes(fetch, hub, models, packed, published_detector):
@@ -174,7 +196,7 @@ def test_second_fetch_waits_for_the_first(cli, hub, models, packed):
     models.mkdir(parents=True)
     with (models / ".fetch.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        with cli.start("fetch", "--model-dir", models, HF_ENDPOINT=hub.url) as second:
+        with cli.start("fetch", "detector", "--model-dir", models, HF_ENDPOINT=hub.url) as second:
             assert "waiting" in second.stderr.readline()
             shutil.copy(packed, models)
             fcntl.flock(lock, fcntl.LOCK_UN)

@@ -38,8 +38,8 @@ def photo_file(photo, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def record(cli, photo_file, assert_finds) -> dict:
-    (result,) = cli("describe", photo_file).lines
+def record(find_objects, photo_file, assert_finds) -> dict:
+    (result,) = find_objects(photo_file).lines
     assert_finds(result, "person")
     return result
 
@@ -66,55 +66,55 @@ def box(record) -> list[int]:
         ("really-webp.jpg", "RGB", {"format": "WEBP"}),
     ],
 )
-def test_encodings(cli, photo, box, assert_finds, tmp_path, name, mode, settings):
+def test_encodings(find_objects, photo, box, assert_finds, tmp_path, name, mode, settings):
     photo.convert(mode).save(tmp_path / name, **settings)
-    assert_finds(cli("describe", tmp_path / name).lines[0], "person", box)
+    assert_finds(find_objects(tmp_path / name).lines[0], "person", box)
 
 
 @pytest.mark.parametrize("name", ["deep.png", "deep.tiff"])
-def test_16_bits(cli, photo, record, tmp_path, name):
+def test_16_bits(find_objects, photo, record, tmp_path, name):
     cv2.imwrite(str(tmp_path / name), np.asarray(photo)[..., ::-1].astype(np.uint16) * 257)
-    assert cli("describe", tmp_path / name).lines == [record]
+    assert find_objects(tmp_path / name).lines == [record]
 
 
 @pytest.mark.parametrize("name", ["cut-out.png", "cut-out.webp"])
-def test_transparency_hides_what_is_under_it(cli, photo, record, samples, tmp_path, name):
+def test_transparency_hides_what_is_under_it(find_objects, photo, record, samples, tmp_path, name):
     hidden = Image.open(samples.cat).resize((280, 190))
     hidden.putalpha(0)
     layered = photo.convert("RGBA")
     layered.paste(hidden, (350, 280))
     layered.save(tmp_path / name, lossless=True, exact=True)
-    assert cli("describe", tmp_path / name).lines == [record]
+    assert find_objects(tmp_path / name).lines == [record]
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tiff", "avif"])
-def test_exif_orientation(cli, photo, box, assert_finds, tmp_path, suffix):
+def test_exif_orientation(find_objects, photo, box, assert_finds, tmp_path, suffix):
     paths = [tmp_path / f"{tag}.{suffix}" for tag in STORED_AS]
     for path, (tag, turn) in zip(paths, STORED_AS.items(), strict=True):
         exif = Image.Exif()
         exif[ExifTags.Base.Orientation] = tag
         photo.transpose(turn).save(path, exif=exif, speed=10)
-    for _, result in zip(paths, cli("describe", *paths).lines, strict=True):
+    for _, result in zip(paths, find_objects(*paths).lines, strict=True):
         assert_finds(result, "person", box)
 
 
-def test_50_megapixels(cli, photo, box, assert_finds, tmp_path):
+def test_50_megapixels(find_objects, photo, box, assert_finds, tmp_path):
     photo.resize((8192, 6144), Image.Resampling.NEAREST).save(tmp_path / "large.jpg")
-    assert_finds(cli("describe", tmp_path / "large.jpg").lines[0], "person", box)
+    assert_finds(find_objects(tmp_path / "large.jpg").lines[0], "person", box)
 
 
-def test_jpeg_with_an_odd_end(cli, samples, assert_finds, tmp_path):
+def test_jpeg_with_an_odd_end(find_objects, samples, assert_finds, tmp_path):
     Image.open(samples.cat).save(tmp_path / "whole.jpg")
     whole = (tmp_path / "whole.jpg").read_bytes()
     (tmp_path / "motion.jpg").write_bytes(whole + b"\0\0\0\x18ftypmp42" * 20000)
     (tmp_path / "no-marker.jpg").write_bytes(whole[:-2])
-    with_video, without_marker = cli("describe", "motion.jpg", "no-marker.jpg", cwd=tmp_path).lines
+    with_video, without_marker = find_objects("motion.jpg", "no-marker.jpg", cwd=tmp_path).lines
     assert_finds(with_video, "cat")
     assert_finds(without_marker, "cat")
 
 
 @pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
-def test_odd_file_names(cli, photo_file, record, tmp_path, locale):
+def test_odd_file_names(find_objects, photo_file, record, tmp_path, locale):
     names = [
         "my photo #1 100%.PNG",
         "Été 日本",
@@ -124,12 +124,12 @@ def test_odd_file_names(cli, photo_file, record, tmp_path, locale):
     ]
     for name in names:
         shutil.copy(photo_file, tmp_path / name)
-    assert cli("describe", "--", *names, cwd=tmp_path, LC_ALL=locale).lines == [record] * len(names)
+    assert find_objects("--", *names, cwd=tmp_path, LC_ALL=locale).lines == [record] * len(names)
 
 
-def test_photo_from_a_pipe(cli, photo_file, record):
-    piped = cli.under("bash", "-c", 'cat "$0" | "$@"', photo_file)
-    assert piped("describe", "/dev/stdin").lines == [record]
+def test_photo_from_a_pipe(find_objects, photo_file, record):
+    piped = find_objects.under("bash", "-c", 'cat "$0" | "$@"', photo_file)
+    assert piped("/dev/stdin").lines == [record]
 
 
 def png_claiming(width: int, height: int) -> bytes:
@@ -138,7 +138,7 @@ def png_claiming(width: int, height: int) -> bytes:
     return b"\x89PNG\r\n\x1a\n" + chunk + struct.pack(">I", 9000) + b"IDAT" + bytes(9000)
 
 
-def test_a_bad_photo_fails_alone(cli, photo, photo_file, record, tmp_path):
+def test_a_bad_photo_fails_alone(find_objects, photo, photo_file, record, tmp_path):
     causes = {
         "missing.jpg": "No such file",
         "folder": "Is a directory",
@@ -156,7 +156,7 @@ def test_a_bad_photo_fails_alone(cli, photo, photo_file, record, tmp_path):
         os.truncate(path, path.stat().st_size // 2)
         causes[name] = "cut short"
 
-    result = cli("describe", photo_file, *causes, photo_file, cwd=tmp_path, status=1)
+    result = find_objects(photo_file, *causes, photo_file, cwd=tmp_path, status=1)
     first, *failures, last = result.lines
     assert first == last == record
     for (name, cause), failure in zip(causes.items(), failures, strict=True):

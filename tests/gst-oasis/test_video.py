@@ -10,7 +10,7 @@ import signal
 import pytest
 from PIL import ExifTags, Image
 
-SMALL = "size=320"
+SMALL, OBJECTS = "size=320", "sections=objects"
 ODD_NAME = 'my "clip" #1 ! 100% $(é)\\' + os.fsdecode(b"\xff")
 
 
@@ -18,12 +18,12 @@ ODD_NAME = 'my "clip" #1 ! 100% $(é)\\' + os.fsdecode(b"\xff")
 def watch(request, cli, describe_sh):
     """Either front end, with `flag` to spell a property as it does."""
     if request.param == "describe.sh":
-        return describe_sh, lambda setting: setting
-    return cli.with_arguments("watch"), lambda setting: f"--{setting}"
+        return describe_sh.with_trailing(OBJECTS), lambda setting: setting
+    return cli.with_arguments("watch", f"--{OBJECTS}"), lambda setting: f"--{setting}"
 
 
 def test_one_line_a_frame_the_same_each_run(cli, describe_sh, samples):
-    lines = cli("watch", f"--{SMALL}", samples.plant_video).lines
+    lines = cli("watch", f"--{SMALL}", f"--{OBJECTS}", samples.plant_video).lines
     assert len(lines) == 36
     assert all(a["pts"] < b["pts"] for a, b in itertools.pairwise(lines))
     assert {(line["source"], line["width"], line["height"]) for line in lines} == {
@@ -34,17 +34,19 @@ def test_one_line_a_frame_the_same_each_run(cli, describe_sh, samples):
         found["name"] for line in lines for found in line["record"]["objects"]
     }
 
-    sample = describe_sh(SMALL, "threads=1").lines
+    sample = describe_sh(SMALL, OBJECTS, "threads=1").lines
     assert [line["record"] for line in sample] == [line["record"] for line in lines]
 
 
-def test_portrait_clip_with_an_odd_name(watch, cli, portrait_clip, samples, assert_finds, tmp_path):
+def test_portrait_clip_with_an_odd_name(
+    watch, find_objects, portrait_clip, samples, assert_finds, tmp_path
+):
     program, _ = watch
     shutil.copy(portrait_clip, tmp_path / ODD_NAME)
     lines = program(ODD_NAME, cwd=tmp_path).lines
     assert len(lines) == 3
 
-    left, top, right, bottom = cli("describe", samples.cat).lines[0]["objects"][0]["bbox"]
+    left, top, right, bottom = find_objects(samples.cat).lines[0]["objects"][0]["bbox"]
     assert (lines[0]["width"], lines[0]["height"]) == (300, 451)
     assert_finds(lines[0]["record"], "cat", [top, 1000 - right, bottom, 1000 - left])
 
@@ -132,17 +134,18 @@ def test_watch_ends_when_the_reader_does(cli, samples):
 
 
 def test_watch_keeps_a_log(cli, portrait_clip, tmp_path):
-    printed = [cli("watch", portrait_clip, "--location", tmp_path / "log").stdout for _ in range(2)]
+    logging = cli.with_arguments("watch", f"--{OBJECTS}", "--location", tmp_path / "log")
+    printed = [logging(portrait_clip).stdout for _ in range(2)]
     assert (tmp_path / "log").read_text() == "".join(printed)
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "GIF"])
-def test_photo(watch, cli, samples, tmp_path, kind):
+def test_photo(watch, find_objects, samples, tmp_path, kind):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     Image.open(samples.cat).save(tmp_path / ODD_NAME, kind, exif=exif)
     (line,) = watch[0](ODD_NAME, cwd=tmp_path).lines
-    assert [line["record"]] == cli("describe", tmp_path / ODD_NAME).lines
+    assert [line["record"]] == find_objects(tmp_path / ODD_NAME).lines
 
 
 def test_python_example_of_the_docs(system_python, portrait_clip, pytestconfig):

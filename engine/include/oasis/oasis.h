@@ -113,7 +113,7 @@ OASIS_API void oasis_options_free(OasisOptions *options);
 OASIS_API gboolean oasis_options_set(OasisOptions *options, const char *name, const char *text,
                                      GError **error);
 
-/* Records. Immutable and reference-counted. */
+/* Records. Immutable and reference-counted; their strings are UTF-8, and live as they do. */
 
 typedef struct OasisRecord OasisRecord;
 
@@ -133,7 +133,7 @@ typedef struct {
 
 typedef struct {
     int id;
-    const char *name; /* from the model's closed list; lives as long as the record */
+    const char *name; /* from the detector's closed list, or one of the keywords */
     OasisBox box;
     float score;
     const char *position;
@@ -142,18 +142,47 @@ typedef struct {
     const OasisOutline *outlines; /* one for each part, biggest first, whatever `mask_format` is */
     guint n_outlines;
     OasisPoint point;
-    const char *color, *size, *shape; /* each NULL where it cannot be told */
+    const char *color, *size, *shape;                  /* each NULL where it cannot be told */
+    const char *material, *state, *clothing, *posture; /* likewise */
 } OasisObject;
 
 typedef struct {
-    const char *string; /* UTF-8; lives as long as the record */
+    const char *key, *value;
+} OasisSceneEntry;
+
+typedef struct {
+    int id; /* after the objects' */
+    const char *name;
+    const char *position; /* NULL for a keyword */
+} OasisRegion;
+
+typedef struct {
+    int subject; /* ids, of objects or regions */
+    const char *predicate;
+    int object;
+} OasisRelation;
+
+typedef struct {
+    int actor;
+    const char *action;
+    int target; /* or 0 */
+} OasisEvent;
+
+typedef struct {
+    const char *string;
     OasisBox box;
     float score;
     int object; /* the id of the object that it is written on, or 0 */
 } OasisText;
 
+/* A section that was not asked for has no entries, and reasoning is then NULL. */
+OASIS_API const OasisSceneEntry *oasis_record_scene(const OasisRecord *record, guint *count);
 OASIS_API const OasisObject *oasis_record_objects(const OasisRecord *record, guint *count);
+OASIS_API const OasisRegion *oasis_record_regions(const OasisRecord *record, guint *count);
 OASIS_API const OasisText *oasis_record_text(const OasisRecord *record, guint *count);
+OASIS_API const OasisRelation *oasis_record_relations(const OasisRecord *record, guint *count);
+OASIS_API const OasisEvent *oasis_record_events(const OasisRecord *record, guint *count);
+OASIS_API const char *oasis_record_reasoning(const OasisRecord *record);
 OASIS_API const char *oasis_record_json(const OasisRecord *record);
 OASIS_API OasisRecord *oasis_record_ref(OasisRecord *record);
 OASIS_API void oasis_record_unref(OasisRecord *record);

@@ -37,18 +37,18 @@ static void exp_columns(float *scores, int rows, int columns, float scale, float
     }
 }
 
-static void layer_norm(float *values, const float *gain, const float *bias, int length,
-                       float epsilon)
+static void layer_norm(float *out, const float *in, const float *gain, const float *bias,
+                       int length, float epsilon)
 {
     double mean = 0, variance = 0;
-    for (int i = 0; i < length; i++)
-        mean += values[i];
+    for (int i = 0; bias && i < length; i++)
+        mean += in[i];
     mean /= length;
     for (int i = 0; i < length; i++)
-        variance += (values[i] - mean) * (values[i] - mean);
+        variance += (in[i] - mean) * (in[i] - mean);
     double scale = 1 / sqrt(variance / length + epsilon);
     for (int i = 0; i < length; i++)
-        values[i] = (float)((values[i] - mean) * scale * gain[i] + bias[i]);
+        out[i] = (float)((in[i] - mean) * scale * gain[i] + (bias ? bias[i] : 0));
 }
 
 static void quantize(guint8 *out, const float *in, const float *addend, const float *scale,

@@ -1,13 +1,14 @@
 #include "kernels/ref/round.h"
 #include "kernels/variants.h"
 
-static gint32 dot_two_bit(const guint8 *bytes, const guint8 *codes, int length)
+static gint32 dot_narrow(const guint8 *bytes, const guint8 *codes, int length, int groups)
 {
+    int width = 8 / groups, top = (1 << width) - 1;
     gint32 sum = 0;
-    for (int k = 0; k < length; k += TWO_BIT_GROUPS * GEMM_GROUP, codes += GEMM_GROUP)
-        for (int g = 0; g < TWO_BIT_GROUPS; g++)
+    for (int k = 0; k < length; k += groups * GEMM_GROUP, codes += GEMM_GROUP)
+        for (int g = 0; g < groups; g++)
             for (int i = 0; i < GEMM_GROUP; i++)
-                sum += bytes[k + g * GEMM_GROUP + i] * (2 * (codes[i] >> 2 * g & 3) - 3);
+                sum += bytes[k + g * GEMM_GROUP + i] * (2 * (codes[i] >> width * g & top) - top);
     return sum;
 }
 
@@ -20,9 +21,10 @@ static gint32 dot(const Gemm *gemm, int x, int y, int channel)
         for (int run = 0; run < input->runs; run++) {
             const guint8 *bytes =
                 input->data + y * input->row_step + x * input->pixel_step + run * input->run_step;
-            if (gemm->two_bit) {
-                sum += dot_two_bit(bytes, (const guint8 *)weights, input->run_length);
-                weights += input->run_length / TWO_BIT_GROUPS;
+            if (weights_per_byte(gemm->bits) > 1) {
+                int groups = weights_per_byte(gemm->bits);
+                sum += dot_narrow(bytes, (const guint8 *)weights, input->run_length, groups);
+                weights += input->run_length / groups;
                 continue;
             }
             for (int k = 0; k < input->run_length; k++)
@@ -42,7 +44,9 @@ static void gemm_c(const Gemm *gemm, int first_pixel, int pixels, int first_chan
             float sum = (float)dot(gemm, x, y, c);
             if (gemm->float_output) {
                 float residual = gemm->residual ? ((const float *)(gemm->residual + at))[c] : 0;
-                ((float *)(gemm->output + at))[c] = fmaf(sum, gemm->scale[c], residual);
+                float scale = gemm->scale[c] * (gemm->pixel_scales ? gemm->pixel_scales[pixel] : 1);
+                float offset = gemm->offset ? gemm->offset[c] : 0;
+                ((float *)(gemm->output + at))[c] = fmaf(sum, scale, residual + offset);
             } else {
                 float residual = gemm->residual ? (float)gemm->residual[at + c] : 0;
                 gemm->output[at + c] = round_to_byte(fmaf(sum, gemm->scale[c], residual));

@@ -1,4 +1,4 @@
-#include "kernels/simd/vector.h"
+#include "kernels/simd/power.h"
 
 #include <math.h>
 
@@ -62,18 +62,6 @@ static void transpose(float *out, ptrdiff_t out_step, const float *in, ptrdiff_t
             out[column * out_step + row] = in[row * in_step + column];
 }
 
-/* 2^x for x up to 0, within 4 parts in a million. The floor keeps products clear of denormals. */
-INLINE Floats power_of_two(Floats x)
-{
-    x = maximum(x, splat(-60));
-    Floats whole = round_floats(x), rest = x - whole;
-    Floats power = multiply_add(splat(9.5701e-3f), rest, splat(5.591786e-2f));
-    power = multiply_add(power, rest, splat(0.24024745f));
-    power = multiply_add(power, rest, splat(0.69312181f));
-    power = multiply_add(power, rest, splat(0.99999926f));
-    return scale_by_power(power, whole);
-}
-
 INLINE void exp_strip(float *scores, int rows, int step, float scale, float *reciprocals,
                       int vectors)
 {
@@ -106,21 +94,21 @@ static void exp_columns(float *scores, int rows, int columns, float scale, float
         exp_strip(scores + column, rows, columns, scale, reciprocals + column, 1);
 }
 
-static void layer_norm(float *values, const float *gain, const float *bias, int length,
-                       float epsilon)
+static void layer_norm(float *out, const float *in, const float *gain, const float *bias,
+                       int length, float epsilon)
 {
     Floats sum = splat(0), squares = splat(0);
-    for (int i = 0; i < length; i += LANES)
-        sum += load(values + i);
+    for (int i = 0; bias && i < length; i += LANES)
+        sum += load(in + i);
     Floats mean = splat(sum_lanes(sum) / (float)length);
     for (int i = 0; i < length; i += LANES) {
-        Floats centred = load(values + i) - mean;
+        Floats centred = load(in + i) - mean;
         squares = multiply_add(centred, centred, squares);
     }
     Floats scale = splat(1 / sqrtf(sum_lanes(squares) / (float)length + epsilon));
     for (int i = 0; i < length; i += LANES)
-        store(values + i,
-              multiply_add((load(values + i) - mean) * scale, load(gain + i), load(bias + i)));
+        store(out + i, multiply_add((load(in + i) - mean) * scale, load(gain + i),
+                                    bias ? load(bias + i) : splat(0)));
 }
 
 static void quantize(guint8 *out, const float *in, const float *addend, const float *scale,

@@ -25,6 +25,7 @@ typedef __m256i Ints;
 #define load_ints(from) _mm256_loadu_si256((const Ints *)(from))
 #define store_ints(to, values) _mm256_storeu_si256((Ints *)(to), values)
 #define shift_left _mm256_slli_epi32
+#define shift_right _mm256_srli_epi32
 
 INLINE float sum_lanes(Floats values)
 {
@@ -55,16 +56,47 @@ INLINE void store_bytes(guint8 *to, const Ints *values, int count)
     store_byte_block(to, _mm_shuffle_epi32(bytes, 0xd8));
 }
 
-/* Exact because of GEMM_PAIR_LIMIT. */
+/* Without a dot product, sums pass through 16 bits, two to a lane. The limits on weights keep them
+ * exact. The volatile statements stop the compiler from regrouping the sums, which spills them. */
+#define HAS_SHORT_SUMS
+
+INLINE Ints short_dot_add(Ints sum, Ints bytes, Ints weights, gboolean is_first)
+{
+    Ints products = _mm256_maddubs_epi16(bytes, weights);
+    if (is_first)
+        __asm__ volatile("" : "=x"(sum) : "0"(products));
+    else
+        __asm__ volatile("vpaddw %1, %0, %0" : "+x"(sum) : "x"(products));
+    return sum;
+}
+
+INLINE Ints lengthen(Ints short_sums)
+{
+    return _mm256_madd_epi16(short_sums, _mm256_set1_epi16(1));
+}
+
+/* The short sums have the registers, so `sum` stays in memory. */
+INLINE void add_short_sums(Ints *sum, Ints short_sums)
+{
+    *sum = _mm256_add_epi32(*sum, lengthen(short_sums));
+    __asm__ volatile("" : "+m"(*sum));
+}
+
 INLINE Ints dot_add(Ints sum, Ints bytes, Ints weights)
 {
-    Ints products = _mm256_madd_epi16(_mm256_maddubs_epi16(bytes, weights), _mm256_set1_epi16(1));
+    Ints products = lengthen(_mm256_maddubs_epi16(bytes, weights));
     __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(products)); /* keeps `sum` in its register */
     return sum;
 }
 
-INLINE Ints two_bit_group(Ints codes, int group)
+#define look_up_bytes _mm256_shuffle_epi8
+#define splat_byte_block _mm256_broadcastsi128_si256
+
+INLINE Floats swap_lanes(Floats values, int distance)
 {
-    const Ints levels = splat_int(0x0301fffd); /* -3, -1, 1, 3 */
-    return _mm256_shuffle_epi8(levels, _mm256_srli_epi32(codes, 2 * group) & splat_int(0x03030303));
+    if (distance == 1)
+        return _mm256_permute_ps(values, 0xb1);
+    if (distance == 2)
+        return _mm256_permute_ps(values, 0x4e);
+    return _mm256_permute2f128_ps(values, values, 1);
 }

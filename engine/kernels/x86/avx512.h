@@ -26,6 +26,7 @@ typedef __m512i Ints;
 #define load_ints _mm512_loadu_si512
 #define store_ints _mm512_storeu_si512
 #define shift_left _mm512_slli_epi32
+#define shift_right _mm512_srli_epi32
 
 INLINE Floats round_floats(Floats values)
 {
@@ -63,9 +64,18 @@ INLINE Ints dot_add(Ints sum, Ints bytes, Ints weights)
     return sum;
 }
 
-/* The signed weights of one of the groups that share `codes`. */
-INLINE Ints two_bit_group(Ints codes, int group)
+/* Each byte of `indices`, below BLOCK, picks from the same block of `table`. */
+#define look_up_bytes _mm512_shuffle_epi8
+#define splat_byte_block _mm512_broadcast_i32x4
+
+/* Lane i gets lane i ^ distance, which is a power of two below LANES. */
+INLINE Floats swap_lanes(Floats values, int distance)
 {
-    const Ints levels = splat_int(0x0301fffd); /* -3, -1, 1, 3 */
-    return _mm512_shuffle_epi8(levels, _mm512_srli_epi32(codes, 2 * group) & splat_int(0x03030303));
+    if (distance == 1)
+        return _mm512_permute_ps(values, 0xb1);
+    if (distance == 2)
+        return _mm512_permute_ps(values, 0x4e);
+    if (distance == 4)
+        return _mm512_shuffle_f32x4(values, values, 0xb1);
+    return _mm512_shuffle_f32x4(values, values, 0x4e);
 }

@@ -4,8 +4,6 @@
 #include "models/detector/heads.h"
 #include "models/detector/transformer.h"
 #include "ops/resize.h"
-#include "runtime/error.h"
-#include "runtime/json-input.h"
 
 #include <math.h>
 
@@ -27,24 +25,10 @@ const OasisModelSource detector_source = {"detector", "facebook/detr-resnet-50",
                                           "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b", files,
                                           G_N_ELEMENTS(files)};
 
-static JsonObject *read_config(const char *folder, GError **error)
-{
-    g_autofree char *path = g_build_filename(folder, "config.json", NULL);
-    g_autofree char *text = NULL;
-    g_autoptr(GError) cause = NULL;
-    gsize length = 0;
-    JsonObject *config = NULL;
-    if (g_file_get_contents(path, &text, &length, &cause))
-        config = json_input_parse(text, length, &cause);
-    if (!config)
-        error_set(error, OASIS_ERROR_MODEL, "config.json: %s", cause->message);
-    return config;
-}
-
 gboolean detector_pack(const char *folder, const char *path, GError **error)
 {
     g_autofree char *weights_path = g_build_filename(folder, "model.safetensors", NULL);
-    g_autoptr(JsonObject) config = read_config(folder, error);
+    g_autoptr(JsonObject) config = packer_read_json(folder, "config.json", error);
     g_autoptr(Safetensors) source = config ? safetensors_open(weights_path, error) : NULL;
     g_autoptr(Safetensors) ranges =
         source ? safetensors_open_built_in("detector/ranges.safetensors", error) : NULL;
@@ -131,8 +115,9 @@ static int working_cells(int size, double ratio)
 }
 
 GArray *detector_run(Detector *detector, const Compute *compute, const OasisPicture *picture,
-                     int size, GError **error)
+                     const DetectorQuery *query, GError **error)
 {
+    int size = query->size;
     double aspect = picture_aspect(picture);
     int across = working_cells(size, aspect), down = working_cells(size, 1 / aspect);
     Memory memory = {
@@ -157,5 +142,6 @@ GArray *detector_run(Detector *detector, const Compute *compute, const OasisPict
     encoded->width = across;
     encoded->height = down;
     encoded->row_step = across * encoded->pixel_step;
+    heads_favour(&detector->heads, &memory.heads, query->favoured, query->bonus);
     return heads_read(&detector->heads, &memory.heads);
 }

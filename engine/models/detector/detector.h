@@ -13,6 +13,12 @@ typedef struct {
     int label;        /* the name's COCO category */
 } Detection;
 
+typedef struct {
+    int size;                    /* the option of that name */
+    const char *const *favoured; /* NULL, or names that end with NULL */
+    float bonus;                 /* added to their logits */
+} DetectorQuery;
+
 #define DETECTOR_MAPS 5
 
 /* What a run leaves behind, until the next: bytes that cover the upright picture. */
@@ -37,8 +43,8 @@ const DetectorFeatures *detector_features(const Detector *detector);
 /* What the bytes of one of the maps mean. */
 ByteScale detector_map_scale(const Detector *detector, int map, int *channels);
 
-/* Every candidate, however unlikely, best first. `size` is the option of that name. */
+/* Every candidate, however unlikely, best first. */
 GArray *detector_run(Detector *detector, const Compute *compute, const OasisPicture *picture,
-                     int size, GError **error);
+                     const DetectorQuery *query, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Detector, detector_free)

@@ -98,6 +98,15 @@ void heads_run(const Heads *heads, const Compute *compute, const HeadsMemory *me
     observe(compute, "boxes", 0, &memory->box[BOX_LAYERS - 1]);
 }
 
+void heads_favour(const Heads *heads, const HeadsMemory *memory, const char *const *names,
+                  float bonus)
+{
+    for (int id = 0; names && id < heads->n_classes; id++)
+        if (heads->labels[id] && g_strv_contains(names, heads->labels[id]))
+            for (int query = 0; query < memory->logits.width; query++)
+                ((float *)tensor_at(&memory->logits, query, 0))[id] += bonus;
+}
+
 static float logistic(float x)
 {
     return 1 / (1 + expf(-x));

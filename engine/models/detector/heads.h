@@ -27,5 +27,9 @@ void heads_take_memory(const Heads *heads, int queries, HeadsMemory *memory, Are
 void heads_run(const Heads *heads, const Compute *compute, const HeadsMemory *memory,
                const Tensor *tokens);
 
+/* Adds `bonus` to the logits of `names`, which may be NULL. */
+void heads_favour(const Heads *heads, const HeadsMemory *memory, const char *const *names,
+                  float bonus);
+
 /* Detections, best first. */
 GArray *heads_read(const Heads *heads, const HeadsMemory *memory);

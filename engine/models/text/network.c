@@ -59,7 +59,7 @@ gboolean network_load(Network *network, const Safetensors *file, int block, cons
         network->shapes[i] = *shape;
         network->layers[i] = (Dense){.outputs = shape->outputs,
                                      .depth = shape->height * shape->width * channels,
-                                     .two_bit = shape->bits == 2};
+                                     .bits = shape->bits == 2 ? BITS_2 : BITS_8};
         channels = shape->outputs;
     }
     if (!arena_lay_out(&network->weights, lay_out_weights, &(Loading){network, kernels}, error))

@@ -1,5 +1,7 @@
 #include "record/masks/polygon.h"
 
+#include <math.h>
+
 #define RETRIES 5
 
 static inline Vertex vertex(const GArray *ring, guint i)
@@ -66,6 +68,26 @@ static double squared_distance(const Simplifying *job, Vertex point, Vertex a, V
         return (x - across) * (x - across) + (y - down) * (y - down);
     double aside = cross(a, b, point) * job->unit_width * job->unit_height;
     return aside * aside / length;
+}
+
+static double squared_gap(const Simplifying *scale, const GArray *points, const GArray *ring)
+{
+    double least = G_MAXDOUBLE;
+    for (guint i = 0; i < points->len && least > 0; i++) {
+        Vertex point = vertex(points, i);
+        if (polygon_contains(ring, point.x, point.y))
+            return 0;
+        for (guint j = 0; j < ring->len; j++)
+            least =
+                fmin(least, squared_distance(scale, point, vertex(ring, j), vertex(ring, j + 1)));
+    }
+    return least;
+}
+
+double polygon_gap(const GArray *a, const GArray *b, double unit_width, double unit_height)
+{
+    Simplifying scale = {.unit_width = unit_width, .unit_height = unit_height};
+    return sqrt(fmin(squared_gap(&scale, a, b), squared_gap(&scale, b, a)));
 }
 
 /* Douglas and Peucker's, with the ends that are still to be reached on a stack. */

@@ -12,6 +12,9 @@ int polygon_double_area(const GArray *ring);
 
 gboolean polygon_contains(const GArray *ring, double x, double y);
 
+/* From the nearest vertex of either ring to the other; 0 if one lies within it. */
+double polygon_gap(const GArray *a, const GArray *b, double unit_width, double unit_height);
+
 /* Fewer of the vertices of a simple, anticlockwise ring, which stays so. None that is dropped is
  * further from the result than `tolerance`, where a unit is `unit_width` by `unit_height`. The
  * result starts at the top. */

@@ -32,7 +32,8 @@ static gboolean serve(Team *team, gpointer model, GError **error)
         g_autofree guint8 *pixels = g_malloc((gsize)3 * width * height);
         g_assert_cmpint(fread(pixels, 3 * width, height, stdin), ==, height);
         OasisPicture picture = {OASIS_FORMAT_RGB, width, height, {pixels}, {3 * width}};
-        g_autoptr(GArray) detections = detector_run(detector, &compute, &picture, size, error);
+        g_autoptr(GArray) detections =
+            detector_run(detector, &compute, &picture, &(DetectorQuery){size}, error);
         if (!detections)
             return FALSE;
         putchar('\n');

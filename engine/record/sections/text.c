@@ -1,4 +1,4 @@
-#include "record/text.h"
+#include "record/sections/text.h"
 
 #include "ops/box.h"
 
@@ -11,7 +11,7 @@
 static int written_on(OasisBox line, const GArray *objects)
 {
     const OasisObject *smallest = NULL;
-    for (guint i = 0; objects && i < objects->len; i++) {
+    for (guint i = 0; i < objects->len; i++) {
         const OasisObject *object = &g_array_index(objects, OasisObject, i);
         if (box_shared_area(line, object->box) >= SHARE_ON_OBJECT * box_area(line) &&
             (!smallest || box_area(object->box) < box_area(smallest->box)))
@@ -20,19 +20,26 @@ static int written_on(OasisBox line, const GArray *objects)
     return smallest ? smallest->id : 0;
 }
 
-GArray *text_find(TextModel *model, const Compute *compute, const OasisPicture *picture,
-                  const GArray *objects, const OasisOptions *options, GError **error)
+gboolean text_find(TextModel *model, const Compute *compute, Study *study, GError **error)
 {
+    const OasisPicture *picture = study->picture;
+    const OasisOptions *options = study->options;
+    OasisRecord *record = study->record;
     OasisBox region = options->roi;
     OasisPicture cut = picture_cut(picture, &region);
     TextQuery query = {(float)options->text_conf, options->max_text_lines,
                        (const char *const *)options->keywords,
                        (float)(options->keyword_bias / 100 * MAX_KEYWORD_BONUS)};
     GArray *lines = text_model_run(model, compute, &cut, &query, error);
-    for (guint i = 0; lines && i < lines->len; i++) {
+    if (!lines)
+        return FALSE;
+    for (guint i = 0; i < lines->len; i++) {
         OasisText *line = &g_array_index(lines, OasisText, i);
         line->box = box_within(region, picture_box_to_stored(picture, line->box));
-        line->object = written_on(line->box, objects);
+        if (record->sections & SECTION_OBJECTS)
+            line->object = written_on(line->box, record->objects);
     }
-    return lines;
+    g_array_unref(record->text);
+    record->text = lines;
+    return TRUE;
 }

@@ -1,21 +1,23 @@
-#include "record/objects.h"
+#include "record/sections/objects.h"
 
+#include "record/keywords.h"
 #include "record/masks/masks.h"
 
 #include <math.h>
 
 #define FOREGROUND_AREA 0.4f
 #define FOREGROUND_BOTTOM 0.9f
+#define MAX_KEYWORD_BONUS 1.5f
 
 gboolean objects_load(ObjectModels *models, const Compute *compute, const char *detector_path,
-                      const OasisOptions *options, GError **error)
+                      const OasisOptions *options, gboolean with_masks, GError **error)
 {
     if (!models->detector && !(models->detector = detector_load(compute, detector_path, error)))
         return FALSE;
     for (GStrv name = options->classes; name && *name; name++)
         if (!options_check_word(*name, detector_names(models->detector), "class", error))
             return FALSE;
-    if (models->mask_head || !(options_fields(options) & FIELDS_FROM_MASKS))
+    if (models->mask_head || !with_masks)
         return TRUE;
     models->mask_head = mask_head_new(compute, models->detector, error);
     return models->mask_head != NULL;
@@ -53,10 +55,9 @@ static gboolean is_suppressed(const OasisObject *object, const GArray *better,
 }
 
 /* Leaves in `detections`, which were made within `region`, only those that became objects. */
-static GArray *select_objects(GArray *detections, const OasisPicture *picture, OasisBox region,
-                              const OasisOptions *options)
+static void select_objects(GArray *detections, const OasisPicture *picture, OasisBox region,
+                           const OasisOptions *options, GArray *objects)
 {
-    GArray *objects = g_array_new(FALSE, FALSE, sizeof(OasisObject));
     for (guint i = 0; i < detections->len && (int)objects->len < options->max_objects; i++) {
         const Detection *detection = &g_array_index(detections, Detection, i);
         /* Compared as it is written, so that `conf` set to a score keeps that object. */
@@ -72,21 +73,40 @@ static GArray *select_objects(GArray *detections, const OasisPicture *picture, O
         }
     }
     g_array_set_size(detections, objects->len);
-    return objects;
 }
 
-gboolean objects_find(const ObjectModels *models, const Compute *compute,
-                      const OasisPicture *picture, const OasisOptions *options, OasisRecord *record,
-                      GError **error)
+static void add_figures(Study *study)
 {
+    static const Thing unknown = {""};
+    float aspect = (float)picture_aspect(study->picture);
+    for (guint i = 0; i < study->record->objects->len; i++) {
+        OasisObject *object = &g_array_index(study->record->objects, OasisObject, i);
+        const Thing *thing = thing_called(object->name);
+        OasisBox box = picture_box_to_upright(study->picture, object->box);
+        Figure figure = {object, thing ? thing : &unknown,
+                         box_within((OasisBox){0, 0, aspect, 1}, box)};
+        g_array_append_val(study->figures, figure);
+    }
+}
+
+gboolean objects_find(const ObjectModels *models, const Compute *compute, Study *study,
+                      gboolean with_masks, GError **error)
+{
+    const OasisPicture *picture = study->picture;
+    const OasisOptions *options = study->options;
+    OasisRecord *record = study->record;
     OasisBox seen = options->roi;
     OasisPicture cut = picture_cut(picture, &seen);
-    g_autoptr(GArray) detections =
-        detector_run(models->detector, compute, &cut, options->size, error);
+    g_autoptr(GPtrArray) favoured = keywords_known_names(options);
+    DetectorQuery query = {options->size, (const char *const *)favoured->pdata,
+                           (float)(options->keyword_bias / 100) * MAX_KEYWORD_BONUS};
+    g_autoptr(GArray) detections = detector_run(models->detector, compute, &cut, &query, error);
     if (!detections)
         return FALSE;
-    record->objects = select_objects(detections, picture, seen, options);
-    if (!detections->len || !(options_fields(options) & FIELDS_FROM_MASKS))
+    g_array_append_vals(study->candidates, detections->data, detections->len);
+    select_objects(detections, picture, seen, options, record->objects);
+    add_figures(study);
+    if (!detections->len || !with_masks)
         return TRUE;
 
     const DetectorFeatures *features = detector_features(models->detector);

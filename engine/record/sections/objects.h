@@ -2,8 +2,7 @@
 #pragma once
 
 #include "models/masks/mask-head.h"
-#include "record/options.h"
-#include "record/record.h"
+#include "record/study.h"
 
 /* Starts zeroed. Each is loaded when it is first needed. */
 typedef struct {
@@ -13,10 +12,9 @@ typedef struct {
 
 /* Loads what `options` need, and checks them against it. */
 gboolean objects_load(ObjectModels *models, const Compute *compute, const char *detector_path,
-                      const OasisOptions *options, GError **error);
+                      const OasisOptions *options, gboolean with_masks, GError **error);
 void objects_unload(ObjectModels *models);
 
-/* Sets the record's objects, best first, and their masks. */
-gboolean objects_find(const ObjectModels *models, const Compute *compute,
-                      const OasisPicture *picture, const OasisOptions *options, OasisRecord *record,
-                      GError **error);
+/* Sets the record's objects, best first, and the study's candidates and figures. */
+gboolean objects_find(const ObjectModels *models, const Compute *compute, Study *study,
+                      gboolean with_masks, GError **error);

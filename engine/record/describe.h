@@ -1,0 +1,27 @@
+/* Runs the models that the options need, and makes the record's sections from them in order. */
+#pragma once
+
+#include "models/text/text.h"
+#include "models/vlm/vlm.h"
+#include "record/sections/objects.h"
+
+/* Starts zeroed but for `folder`. Each is loaded when it is first needed. */
+typedef struct {
+    const char *folder;
+    ObjectModels objects;
+    TextModel *text;
+    Vlm *vlm;
+    SceneryHead scenery;
+} Models;
+
+/* Where a published model is packed, for g_free(). */
+char *models_path(const Models *models, const OasisModelSource *source);
+
+/* Loads what `options` need, and checks them against it. */
+gboolean models_load(Models *models, const Compute *compute, const OasisOptions *options,
+                     GError **error);
+void models_unload(Models *models);
+
+/* The record, short of its JSON. The models must be loaded. */
+OasisRecord *describe(const Models *models, const Compute *compute, const OasisPicture *picture,
+                      const OasisOptions *options, GError **error);

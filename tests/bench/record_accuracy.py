@@ -1,0 +1,126 @@
+"""How true and how valid whole records are.
+
+record-marks.jsonl is model-labelled, from the records drawn on the first 100 test photos. For each
+kind of statement it has those that were true, those that were false, and whether the photo plainly
+calls for one.
+"""
+
+import itertools
+import json
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from tests import records
+from tests.library import Context
+from weights.training.detector import coco
+
+MARKS = Path(__file__).with_name("record-marks.jsonl")
+
+OTHER_WORDS = {
+    "person": "people|m[ae]n|wom[ae]n|child|children|boy|girl|kid|lady|baby|player|skier|surfer|"
+    "skateboarder|snowboarder|rider",
+    "bicycle": "(?<!dirt )bike",
+    "motorcycle": "motorbike|dirt bike",
+    "airplane": "plane|jet|aircraft",
+    "boat": "ship|sailboat",
+    "cat": "kitten",
+    "dog": "puppy",
+    "cow": "cattle|bull|calf",
+    "sports ball": "ball",
+    "baseball bat": "bat",
+    "tennis racket": "racket|racquet",
+    "cup": "mug",
+    "donut": "doughnut",
+    "couch": "sofa",
+    "tv": "television|monitor",
+    "cell phone": "phone|cellphone|smartphone",
+    "oven": "stove",
+    "refrigerator": "fridge",
+}
+
+
+def classes_named(caption: str, classes: list[str]) -> set[str]:
+    """Names of two words go first, so that a hot dog is no dog. Orange is mostly a colour."""
+    named, text = set(), re.sub(r"orange(?= (?!and |on |in |is )\w)", "", caption.lower())
+    for name in sorted(classes, key=lambda name: " " not in name):
+        text, count = re.subn(rf"\b({name}|{OTHER_WORDS.get(name, name)})(e?s)?\b", "", text)
+        if count:
+            named.add(name)
+    return named
+
+
+def _captions(english: dict[str, dict], instances: dict) -> dict:
+    classes = {category["id"]: category["name"] for category in instances["categories"]}
+    photos = {image["id"]: image["file_name"] for image in instances["images"]}
+    present = defaultdict(set)
+    for annotation in instances["annotations"]:
+        present[photos[annotation["image_id"]]].add(classes[annotation["category_id"]])
+    wrong = sum(
+        not classes_named(records.caption(record), [*classes.values()]) <= present[photo]
+        for photo, record in english.items()
+    )
+    return {"captions": len(english), "name_an_absent_class": round(wrong / len(english), 3)}
+
+
+def statements(record: dict) -> dict[str, list[str]]:
+    """By name, since ids change with the detector."""
+    name = records.names_by_id(record)
+    return {
+        "setting": [record["scene"]["setting"]] if "setting" in record["scene"] else [],
+        "regions": [region["name"] for region in record["regions"]],
+        "relations": [
+            f"{name[one['subject']]} {one['predicate']} {name[one['object']]}"
+            for one in record["relations"]
+        ],
+        "events": [
+            f"{name[one['actor']]} {one['action']} {name.get(one.get('target'), '')}".strip()
+            for one in record["events"]
+        ],
+    }
+
+
+def _marks(english: dict[str, dict]) -> dict:
+    """`still_said` falls below 1 as the records drift from those that were marked."""
+    totals: dict[str, Counter] = defaultdict(Counter)
+    for marks in map(json.loads, MARKS.read_text().splitlines()):
+        for kind, said in statements(english[marks["photo"]]).items():
+            true, plain = marks[kind]["true"], marks[kind]["plain"]
+            marked = Counter(true + marks[kind]["false"])
+            totals[kind].update(
+                marked=marked.total(),
+                true=len(true),
+                plain=plain,
+                covered=plain and bool(true),
+                kept=(marked & Counter(said)).total(),
+                either=(marked | Counter(said)).total(),
+            )
+    return {
+        kind: {
+            "marked": total["marked"],
+            "true": round(total["true"] / total["marked"], 3),
+            "photos_that_plainly_have_one": total["plain"],
+            "of_those_given_a_true_one": round(total["covered"] / total["plain"], 3),
+            "still_said": round(total["kept"] / total["either"], 3),
+        }
+        for kind, total in totals.items()
+    }
+
+
+def measure(folder: Path) -> dict:
+    """Each photo is described in English, and in one other language in turn."""
+    context, english, others = Context(), {}, []
+    for path, language in zip(sorted(folder.glob("*.jpg")), itertools.cycle(records.LANGUAGES[1:])):
+        pixels = np.array(Image.open(path).convert("RGB"))
+        english[path.name] = context.describe(pixels)
+        others.append(context.describe(pixels, language=language))
+    every = [*english.values(), *others]
+    return {
+        "records": len(every),
+        "invalid_records": sum(bool(records.faults(record)) for record in every),
+        **_captions(english, coco.read_instances(folder)),
+        "model_labelled": _marks(english),
+    }

@@ -1,0 +1,1 @@
+"""The vision-language model: its reference, its calibration, and the scenery head."""
