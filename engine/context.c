@@ -1,10 +1,15 @@
 /* The public entry points that tie the folders together. */
+#include "form/fill.h"
+#include "form/planner.h"
 #include "record/describe.h"
 #include "runtime/error.h"
 #include "runtime/executor.h"
+#include "json/form-input.h"
+#include "json/form-output.h"
 #include "json/record-json.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 struct OasisContext {
     OasisContextInfo info;
@@ -19,6 +24,9 @@ typedef struct {
     const OasisOptions *options;
     const OasisPicture *picture;
     OasisRecord *record;
+    OasisForm *form;
+    const Evidence *earlier;
+    OasisAnswers *answers;
 } Job;
 
 static char *choose_model_dir(const char *given)
@@ -111,6 +119,72 @@ OasisRecord *oasis_describe(OasisContext *context, const OasisPicture *picture,
         return NULL;
     job.record->json = record_to_json(job.record, job.options);
     return job.record;
+}
+
+OasisForm *oasis_form_new(const char *json, gssize length, const OasisOptions *options,
+                          GError **error)
+{
+    g_return_val_if_fail(json, NULL);
+    g_autoptr(OasisForm) form =
+        form_from_json(json, length < 0 ? strlen(json) : (gsize)length, error);
+    return form && form_plan(form, options ? options_language(options) : "en", error)
+               ? g_steal_pointer(&form)
+               : NULL;
+}
+
+OasisForm *oasis_form_read(const char *path, const OasisOptions *options, GError **error)
+{
+    g_return_val_if_fail(path, NULL);
+    /* One byte past the limit is enough to refuse a file of any size. */
+    g_autofree char *text = g_malloc(MAX_FORM_SIZE + 1);
+    FILE *file = fopen(path, "rbe");
+    gsize length = file ? fread(text, 1, MAX_FORM_SIZE + 1, file) : 0;
+    gboolean is_read =
+        (file && !ferror(file)) || FAIL(error, FORM, "cannot read %s: %s", path, g_strerror(errno));
+    if (file)
+        fclose(file);
+    return is_read ? oasis_form_new(text, (gssize)length, options, error) : NULL;
+}
+
+static gboolean load_form_job(Team *team, gpointer data, GError **error)
+{
+    const Job *job = data;
+    return form_load(job->form, &job->context->models, &(Compute){team, &job->context->kernels},
+                     job->options, error);
+}
+
+gboolean oasis_form_load(OasisContext *context, OasisForm *form, const OasisOptions *options,
+                         GError **error)
+{
+    g_return_val_if_fail(context && form, FALSE);
+    Job job = {context, options ? options : context->defaults, .form = form};
+    return executor_run(context->executor, load_form_job, &job, NULL, error);
+}
+
+static gboolean fill_job(Team *team, gpointer data, GError **error)
+{
+    Job *job = data;
+    Scene scene = {&job->context->models, &(Compute){team, &job->context->kernels}, job->picture,
+                   job->options, job->earlier};
+    if (load_form_job(team, data, error))
+        job->answers = form_fill(job->form, &scene, error);
+    return job->answers != NULL;
+}
+
+OasisAnswers *oasis_form_fill(OasisContext *context, OasisForm *form, const OasisPicture *picture,
+                              const OasisOptions *options, const OasisRecord *earlier,
+                              GCancellable *cancellable, GError **error)
+{
+    g_return_val_if_fail(context && form, NULL);
+    Job job = {context, options ? options : context->defaults, picture, .form = form};
+    if (!picture_check(picture, error))
+        return NULL;
+    if (earlier && earlier->evidence.fingerprint == evidence_fingerprint(picture))
+        job.earlier = &earlier->evidence;
+    if (!executor_run(context->executor, fill_job, &job, cancellable, error))
+        return NULL;
+    job.answers->json = answers_to_json(job.answers);
+    return job.answers;
 }
 
 const OasisModelSource *oasis_model_source(guint index)

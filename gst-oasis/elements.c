@@ -7,7 +7,7 @@ GST_DEBUG_CATEGORY(gst_oasis_debug);
 gboolean gst_oasis_register_elements(GstPlugin *plugin)
 {
     GST_DEBUG_CATEGORY_INIT(gst_oasis_debug, "oasis", 0, "Oasis scene understanding");
-    return GST_ELEMENT_REGISTER(oasisdescribe, plugin) &&
+    return GST_ELEMENT_REGISTER(oasisdescribe, plugin) && GST_ELEMENT_REGISTER(oasisform, plugin) &&
            GST_ELEMENT_REGISTER(oasisoverlay, plugin) &&
            GST_ELEMENT_REGISTER(oasisphotosrc, plugin);
 }
@@ -27,7 +27,8 @@ void gst_oasis_post_error(GstElement *element, const GError *error)
     GQuark domain = GST_RESOURCE_ERROR;
     int code = GST_RESOURCE_ERROR_FAILED;
 
-    if (g_error_matches(error, OASIS_ERROR, OASIS_ERROR_OPTIONS)) {
+    if (g_error_matches(error, OASIS_ERROR, OASIS_ERROR_OPTIONS) ||
+        g_error_matches(error, OASIS_ERROR, OASIS_ERROR_FORM)) {
         domain = GST_LIBRARY_ERROR;
         code = GST_LIBRARY_ERROR_SETTINGS;
     } else if (g_error_matches(error, OASIS_ERROR, OASIS_ERROR_IMAGE)) {

@@ -7,6 +7,7 @@ GST_DEBUG_CATEGORY_EXTERN(gst_oasis_debug);
 #define GST_CAT_DEFAULT gst_oasis_debug
 
 GST_ELEMENT_REGISTER_DECLARE(oasisdescribe)
+GST_ELEMENT_REGISTER_DECLARE(oasisform)
 GST_ELEMENT_REGISTER_DECLARE(oasisoverlay)
 GST_ELEMENT_REGISTER_DECLARE(oasisphotosrc)
 

@@ -36,7 +36,10 @@ char *gst_oasis_frame_line_format(const GstOasisFrameLine *line)
     append_timestamp(json, "analysed_pts", line->analysed_pts);
     if (GST_CLOCK_TIME_IS_VALID(line->time))
         append_time(json, line->time);
-    g_string_append_printf(json, ",\"width\":%d,\"height\":%d,\"%s\":%s}", line->width,
-                           line->height, line->result_key, line->result_json);
+    g_string_append_printf(json, ",\"width\":%d,\"height\":%d,", line->width, line->height);
+    if (line->result_key)
+        g_string_append_printf(json, "\"%s\":%s}", line->result_key, line->result_json);
+    else /* the result's own member, and its closing brace */
+        g_string_append(json, line->result_json + 1);
     return g_string_free(json, FALSE);
 }

@@ -23,7 +23,7 @@ struct _GstOasisBaseClass {
     GstBaseTransformClass parent_class;
 
     const char *meta_name;  /* of the custom meta, which the subclass registers */
-    const char *result_key; /* in the frame line */
+    const char *result_key; /* in the frame line; NULL if the result has its own */
 
     /* Loads the models, when the element starts. */
     gboolean (*load)(GstOasisBase *self, const GstOasisEngine *engine, GError **error);

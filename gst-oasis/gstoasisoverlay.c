@@ -69,7 +69,10 @@ static gboolean draw(GstOasisOverlay *self, GstBuffer *buffer, GError **error)
     const GstOasisResultMeta *last = NULL;
     gpointer state = NULL;
     for (const GstOasisResultMeta *result; (result = gst_oasis_result_meta_next(buffer, &state));) {
-        gst_oasis_marks_add_record(marks, result->record);
+        if (result->record)
+            gst_oasis_marks_add_record(marks, result->record);
+        else
+            gst_oasis_marks_add_answers(marks, result->answers);
         last = result;
     }
     if (!last || marks->len == 0)
@@ -115,7 +118,7 @@ static void gst_oasis_overlay_class_init(GstOasisOverlayClass *klass)
     gst_oasis_add_video_pads(GST_ELEMENT_CLASS(klass));
     gst_element_class_set_static_metadata(
         GST_ELEMENT_CLASS(klass), "Oasis overlay", "Filter/Editor/Video",
-        "Draws the results of oasisdescribe on the video", "The Oasis authors");
+        "Draws the results of oasisdescribe and oasisform on the video", "The Oasis authors");
 
     GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS(klass);
     transform_class->start = start;

@@ -8,7 +8,8 @@ static gboolean init(GstMeta *meta, gpointer source, GstBuffer *buffer)
 {
     GstOasisResultMeta *result = (GstOasisResultMeta *)meta;
     const GstOasisResultMeta *from = source;
-    result->record = oasis_record_ref(from->record);
+    result->record = from->record ? oasis_record_ref(from->record) : NULL;
+    result->answers = from->answers ? oasis_answers_ref(from->answers) : NULL;
     result->orientation = from->orientation;
     result->aspect = from->aspect;
     return TRUE;
@@ -17,6 +18,7 @@ static gboolean init(GstMeta *meta, gpointer source, GstBuffer *buffer)
 static void clear(GstMeta *meta, GstBuffer *buffer)
 {
     oasis_record_unref(((GstOasisResultMeta *)meta)->record);
+    oasis_answers_unref(((GstOasisResultMeta *)meta)->answers);
 }
 
 static gboolean transform(GstBuffer *to, GstMeta *meta, GstBuffer *from, GQuark type, gpointer data)
@@ -39,15 +41,23 @@ static const GstMetaInfo *meta_info(void)
     return g_once(&once, register_meta, NULL);
 }
 
+static void attach(GstBuffer *buffer, GstOasisResultMeta *result, const OasisPicture *picture)
+{
+    result->orientation = picture->orientation;
+    result->aspect = gst_oasis_picture_aspect(picture);
+    gst_buffer_add_meta(buffer, meta_info(), result);
+}
+
 void gst_oasis_result_meta_attach(GstBuffer *buffer, OasisRecord *record,
                                   const OasisPicture *picture)
 {
-    GstOasisResultMeta result = {
-        .record = record,
-        .orientation = picture->orientation,
-        .aspect = gst_oasis_picture_aspect(picture),
-    };
-    gst_buffer_add_meta(buffer, meta_info(), &result);
+    attach(buffer, &(GstOasisResultMeta){.record = record}, picture);
+}
+
+void gst_oasis_result_meta_attach_answers(GstBuffer *buffer, OasisAnswers *answers,
+                                          const OasisPicture *picture)
+{
+    attach(buffer, &(GstOasisResultMeta){.answers = answers}, picture);
 }
 
 const GstOasisResultMeta *gst_oasis_result_meta_next(GstBuffer *buffer, gpointer *state)

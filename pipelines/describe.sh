@@ -46,10 +46,12 @@ else
     echo "No input given: describing the sample $input" >&2
 fi
 
+element=oasisdescribe
 properties=()
 for property in "$@"; do
     [[ $property =~ ^[a-z][a-z_-]*= ]] || die "give one input, then PROPERTY=VALUE, as in conf=0.5"
     [[ $property != *\\ ]] || die "the value of ${property%%=*} cannot end in a backslash"
+    [[ $property != schema* ]] || element=oasisform
     properties+=("${property%%=*}=$(quote "${property#*=}")")
 done
 
@@ -81,4 +83,4 @@ else
 fi
 
 exec gst-launch-1.0 --quiet "${source[@]}" ! videoconvert ! \
-    oasisdescribe location=- "${properties[@]}" ! fakesink sync=false 2> >(without_secrets >&2)
+    "$element" location=- "${properties[@]}" ! fakesink sync=false 2> >(without_secrets >&2)

@@ -51,9 +51,10 @@ def picture(*planes: np.ndarray, layout: str = "RGB", **members: Any) -> Picture
 
 
 _library = c.CDLL(str(BUILD / "engine/liboasis.so"))
-for _name in ("context_new", "options_new", "describe", "model_source"):
+for _name in ("context_new", "options_new", "describe", "model_source", "form_new", "form_fill"):
     getattr(_library, f"oasis_{_name}").restype = c.c_void_p
-_library.oasis_record_json.restype = c.c_char_p
+_library.oasis_record_json.restype = _library.oasis_answers_json.restype = c.c_char_p
+_library.oasis_form_explain.restype = c.c_void_p
 
 
 def _call(name: str, *arguments: Any) -> c.c_void_p:
@@ -64,6 +65,25 @@ def _call(name: str, *arguments: Any) -> c.c_void_p:
         _library.g_error_free(error)
         raise OasisError(message)
     return c.c_void_p(result)
+
+
+class Form:
+    """`schema` may be the bytes of a file. The options hold whenever it is filled in."""
+
+    def __init__(self, schema: dict | bytes, **options: Any) -> None:
+        text = schema if isinstance(schema, bytes) else json.dumps(schema).encode()
+        self.options = _call("options_new", json.dumps(options).encode())
+        self.handle = _call("form_new", text, c.c_ssize_t(len(text)), self.options)
+
+    def __del__(self) -> None:
+        _library.oasis_form_unref(getattr(self, "handle", None))
+        _library.oasis_options_free(getattr(self, "options", None))
+
+    def explain(self) -> list[str]:
+        address = _library.oasis_form_explain(self.handle)
+        text = c.string_at(address).decode()
+        _library.g_free(c.c_void_p(address))
+        return text.split("\n")
 
 
 class Context:
@@ -90,6 +110,16 @@ class Context:
 
     def describe(self, pixels: Picture | np.ndarray, **options: Any) -> dict:
         return json.loads(self.describe_as_text(pixels, json.dumps(options)))
+
+    def fill(self, pixels: Picture | np.ndarray, form: Form | dict, **options: Any) -> dict:
+        given = pixels if isinstance(pixels, Picture) else picture(pixels)
+        form = form if isinstance(form, Form) else Form(form, **options)
+        answers = _call(
+            "form_fill", self._context, form.handle, c.byref(given), form.options, None, None
+        )
+        text = _library.oasis_answers_json(answers)
+        _library.oasis_answers_unref(answers)
+        return json.loads(text)["form"]
 
     def objects(self, pixels: Picture | np.ndarray, **options: Any) -> list[dict]:
         return self.describe(pixels, **{"sections": ["objects"], **options})["objects"]

@@ -5,6 +5,7 @@
     <file>masks/head.safetensors</file>
     <file>detector/ranges.safetensors</file>
     <file>detector/scores.safetensors</file>
+    <file>forms/calibration.safetensors</file>
     <file>text/finder.safetensors</file>
     <file>text/letters.safetensors</file>
     <file>text/reader.safetensors</file>

@@ -1,30 +1,20 @@
-/* Written as text, since json-glib would print a score of 0.981 as 0.98099999999999998. Only
- * integers are formatted, so the locale has no say. */
 #include "json/record-json.h"
 
 #include "json/mask-json.h"
-
-#include <json-glib/json-glib.h>
+#include "json/writing.h"
 
 static void write_string(GString *json, const char *key, const char *value)
 {
-    g_autoptr(JsonNode) node = json_node_init_string(json_node_alloc(), value);
-    g_autofree char *quoted = json_to_string(node, FALSE);
-    g_string_append_printf(json, "\"%s\":%s", key, quoted);
+    g_string_append_printf(json, "\"%s\":", key);
+    json_write_string(json, value);
 }
 
 static void write_box_and_score(GString *json, OasisBox box, float score, guint fields)
 {
-    if (fields & FIELD_BBOX) {
-        UnitBox units = box_to_units(box);
-        g_string_append_printf(json, ",\"bbox\":[%d,%d,%d,%d]", units.left, units.top, units.right,
-                               units.bottom);
-    }
-    if (fields & FIELD_SCORE) {
-        int thousandths = to_units(score, 0, UNITS);
-        g_string_append_printf(json, ",\"score\":%d.%03d", thousandths / UNITS,
-                               thousandths % UNITS);
-    }
+    if (fields & FIELD_BBOX)
+        json_write_box(g_string_append(json, ",\"bbox\":"), box);
+    if (fields & FIELD_SCORE)
+        json_write_share(g_string_append(json, ",\"score\":"), score);
 }
 
 /* Starts a member or an element. */

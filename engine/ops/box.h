@@ -8,6 +8,11 @@ static inline float box_area(OasisBox box)
     return MAX(box.right - box.left, 0) * MAX(box.bottom - box.top, 0);
 }
 
+static inline gboolean box_equal(OasisBox a, OasisBox b)
+{
+    return a.left == b.left && a.top == b.top && a.right == b.right && a.bottom == b.bottom;
+}
+
 static inline float box_shared_area(OasisBox a, OasisBox b)
 {
     return box_area((OasisBox){MAX(a.left, b.left), MAX(a.top, b.top), MIN(a.right, b.right),

@@ -75,6 +75,8 @@ static gboolean consult(const Models *models, const Compute *compute, Study *stu
     if (!sight)
         return FALSE;
     study->scenery = scenery_head_run(&models->scenery, compute, &sight->patches);
+    record->evidence.sight = vlm_memory(models->vlm);
+    record->evidence.scenery = study->scenery;
     if (study_shows(study, SCENERY_NOTHING)) {
         study->scenery = (Scenery){0};
         return !team_check_cancelled(compute->team, error);
@@ -108,6 +110,7 @@ OasisRecord *describe(const Models *models, const Compute *compute, const OasisP
     Needs needs = needs_of(options);
     g_autoptr(OasisRecord) record = record_new(options_sections(options));
     g_auto(Study) study = study_begin(picture, options, record);
+    record->evidence = (Evidence){evidence_fingerprint(picture), oasis_options_copy(options)};
     g_autofree char *caption = NULL;
     if ((needs.objects && !objects_find(&models->objects, compute, &study, needs.masks, error)) ||
         (needs.text && !text_find(models->text, compute, &study, error)) ||

@@ -30,6 +30,7 @@ static void record_clear(gpointer data)
         g_array_unref(arrays[i]);
     g_clear_pointer(&record->masks, g_array_unref);
     g_string_chunk_free(record->strings);
+    evidence_clear(&record->evidence);
     g_free(record->json);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <oasis/oasis.h>
+#include "record/evidence.h"
 
 /* A section that another builds on may be filled though it was not asked for. */
 struct OasisRecord {
@@ -9,6 +9,7 @@ struct OasisRecord {
     GArray *masks; /* of ObjectMask, one for each object; NULL when nothing needs them */
     const char *reasoning;
     GStringChunk *strings; /* those that are not constants */
+    Evidence evidence;
     char *json;
 };
 

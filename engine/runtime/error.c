@@ -13,6 +13,7 @@ void error_set(GError **error, OasisError code, const char *format, ...)
         [OASIS_ERROR_MODEL] = "invalid model: ",
         [OASIS_ERROR_MODEL_MISSING] = "invalid model: ",
         [OASIS_ERROR_RESOURCES] = "",
+        [OASIS_ERROR_FORM] = "invalid form: ",
     };
     va_list arguments;
     va_start(arguments, format);

@@ -24,7 +24,7 @@ static const char *find_obstacle(const char *text, gsize length)
     return NULL;
 }
 
-JsonObject *json_input_parse(const char *text, gsize length, GError **error)
+static JsonObject *parse(JsonParser *parser, const char *text, gsize length, GError **error)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (length >= 3 && memcmp(text, byte_order_mark, 3) == 0) {
@@ -32,7 +32,6 @@ JsonObject *json_input_parse(const char *text, gsize length, GError **error)
         length -= 3;
     }
     const char *problem = find_obstacle(text, length);
-    g_autoptr(JsonParser) parser = json_parser_new();
     g_autoptr(GError) cause = NULL;
     if (!problem && length && !json_parser_load_from_data(parser, text, (gssize)length, &cause)) {
         g_autoptr(GString) message = g_string_new(cause->message);
@@ -45,6 +44,58 @@ JsonObject *json_input_parse(const char *text, gsize length, GError **error)
         return json_object_ref(object);
     g_set_error_literal(error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_INVALID_DATA,
                         problem ? problem : "expected a JSON object");
+    return NULL;
+}
+
+JsonObject *json_input_parse(const char *text, gsize length, GError **error)
+{
+    g_autoptr(JsonParser) parser = json_parser_new();
+    return parse(parser, text, length, error);
+}
+
+typedef struct {
+    GHashTable *sizes; /* of each object, after its last member */
+    char *repeated;
+    int depth, values; /* the latter at the top */
+} Census;
+
+static void on_member(JsonParser *parser, JsonObject *object, const char *name, Census *census)
+{
+    gpointer size = GUINT_TO_POINTER(json_object_get_size(object));
+    if (!census->repeated && g_hash_table_lookup(census->sizes, object) == size)
+        census->repeated = g_strdup(name);
+    g_hash_table_insert(census->sizes, object, size);
+}
+
+static void on_start(JsonParser *parser, Census *census)
+{
+    census->values += census->depth++ == 0;
+}
+
+static void on_end(JsonParser *parser, JsonObject *object, Census *census)
+{
+    census->depth--;
+    g_hash_table_remove(census->sizes, object);
+}
+
+JsonObject *json_input_parse_strictly(const char *text, gsize length, GError **error)
+{
+    g_autoptr(GHashTable) sizes = g_hash_table_new(NULL, NULL);
+    Census census = {sizes};
+    g_autoptr(JsonParser) parser = json_parser_new();
+    g_signal_connect(parser, "object-member", G_CALLBACK(on_member), &census);
+    g_signal_connect(parser, "object-start", G_CALLBACK(on_start), &census);
+    g_signal_connect(parser, "object-end", G_CALLBACK(on_end), &census);
+    g_autoptr(JsonObject) object = parse(parser, text, length, error);
+    g_autofree char *repeated = census.repeated;
+    if (object && repeated)
+        g_set_error(error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_INVALID_DATA,
+                    "the name \"%.80s\" is repeated", repeated);
+    else if (object && census.values > 1)
+        g_set_error_literal(error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_INVALID_DATA,
+                            "expected one JSON object, and found several");
+    else
+        return g_steal_pointer(&object);
     return NULL;
 }
 

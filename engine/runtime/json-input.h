@@ -8,6 +8,9 @@
 /* The error has no prefix, so that the caller can say what the text was. */
 JsonObject *json_input_parse(const char *text, gsize length, GError **error);
 
+/* Also refuses a repeated name or a second object, of which json-glib would keep the last. */
+JsonObject *json_input_parse_strictly(const char *text, gsize length, GError **error);
+
 /* Each takes NULL, as json_object_get_member() gives it, and returns NULL, or -1, when the node
  * holds something else. */
 JsonObject *json_input_object(JsonNode *node);

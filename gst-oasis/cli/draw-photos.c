@@ -68,7 +68,7 @@ GStrv plan_drawings(const char *out, char *const *photos, GError **error)
     return paths && check_inputs_are_spared(photos, paths, error) ? g_steal_pointer(&paths) : NULL;
 }
 
-static gboolean draw(GstOasisPainter *painter, GdkPixbuf *photo, const OasisRecord *record,
+static gboolean draw(GstOasisPainter *painter, GdkPixbuf *photo, const GArray *marks,
                      GError **error)
 {
     OasisRect all = {0, 0, gdk_pixbuf_get_width(photo), gdk_pixbuf_get_height(photo)};
@@ -76,16 +76,14 @@ static gboolean draw(GstOasisPainter *painter, GdkPixbuf *photo, const OasisReco
     gst_video_info_set_format(&frame.info, GST_VIDEO_FORMAT_RGB, all.width, all.height);
     frame.info.stride[0] = gdk_pixbuf_get_rowstride(photo);
 
-    g_autoptr(GArray) marks = gst_oasis_marks_new();
-    gst_oasis_marks_add_record(marks, record);
     return gst_oasis_painter_draw(painter, marks, &frame, all, OASIS_ORIENTATION_UPRIGHT, error);
 }
 
-gboolean save_drawing(GstOasisPainter *painter, GdkPixbuf *photo, const OasisRecord *record,
+gboolean save_drawing(GstOasisPainter *painter, GdkPixbuf *photo, const GArray *marks,
                       const char *path, GError **error)
 {
     g_auto(Draft) draft = {0};
-    if (!draft_begin(&draft, path, error) || !draw(painter, photo, record, error))
+    if (!draft_begin(&draft, path, error) || !draw(painter, photo, marks, error))
         return FALSE;
 
     const PictureFormat *format = format_of(path);

@@ -1,4 +1,4 @@
-/* `oasis describe --draw`. */
+/* --draw, for photos. */
 #pragma once
 
 #include "drawing/painter.h"
@@ -10,5 +10,5 @@
 GStrv plan_drawings(const char *out, char *const *photos, GError **error);
 
 /* Draws on `photo`, and saves it as a file of the plan. */
-gboolean save_drawing(GstOasisPainter *painter, GdkPixbuf *photo, const OasisRecord *record,
+gboolean save_drawing(GstOasisPainter *painter, GdkPixbuf *photo, const GArray *marks,
                       const char *path, GError **error);

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     gboolean takes_options; /* the engine's options are flags too */
-    const Flag *flags[8];   /* up to a NULL */
+    const Flag *flags[9];   /* up to a NULL */
 } Syntax;
 
 typedef struct {

@@ -11,6 +11,8 @@ static const Flag options = {"options", "JSON", "Options as an object; flags ove
 static const Flag source_id = {"source-id", "NAME", "The `source` of each line"};
 static const Flag location = {"location", "FILE", "Also append the lines to this file"};
 static const Flag orientation = {"orientation", "TURN", "auto, identity, 90r, 180, 90l, ..."};
+static const Flag schema = {"schema", "FILE", "The form to fill in"};
+static const Flag explain = {"explain", NULL, "Only print how each field would be answered"};
 static const Flag draw_photos = {
     "draw", "OUT", "Save the photo with its results drawn on it; OUT is a folder for several"};
 static const Flag draw_video = {"draw", "FILE", "Save the video with its results drawn on it"};
@@ -30,8 +32,11 @@ static const Command commands[] = {
      0, G_MAXINT, {FALSE, {&from, &model_dir}}},
     {"describe", "PHOTO...", "Print one JSON record a photo", command_describe, 1, G_MAXINT,
      {TRUE, {&options, &model_dir, &threads, &draw_photos}}},
+    {"form", "PHOTO...", "Print the answers to a form, one line a photo", command_form, 0, G_MAXINT,
+     {TRUE, {&schema, &explain, &options, &model_dir, &threads, &draw_photos}}},
     {"watch", "FILE|URI|CAMERA", "Print one JSON line a frame of video", command_watch, 1, 1,
-     {TRUE, {&options, &model_dir, &threads, &source_id, &location, &orientation, &draw_video}}},
+     {TRUE, {&options, &model_dir, &threads, &source_id, &location, &orientation, &draw_video,
+             &schema}}},
     {"info", "", "Show the models, the CPU path and the threads", command_info, 0, 0,
      {FALSE, {&model_dir, &threads}}},
 };

@@ -34,8 +34,9 @@ int fail(const GError *error)
     if (g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_PIPE))
         return EXIT_SUCCESS;
     say("%s", error->message);
-    gboolean is_usage =
-        error->domain == G_OPTION_ERROR || g_error_matches(error, OASIS_ERROR, OASIS_ERROR_OPTIONS);
+    gboolean is_usage = error->domain == G_OPTION_ERROR ||
+                        g_error_matches(error, OASIS_ERROR, OASIS_ERROR_OPTIONS) ||
+                        g_error_matches(error, OASIS_ERROR, OASIS_ERROR_FORM);
     return is_usage ? EXIT_USAGE : EXIT_FAILURE;
 }
 

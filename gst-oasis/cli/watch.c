@@ -9,7 +9,7 @@
 /* No text of the user's goes in these: it is all set as properties. */
 #define ANALYSE                                                                                    \
     " ! queue name=queue max-size-buffers=1 max-size-bytes=0 max-size-time=0 ! videoconvert ! "    \
-    "oasisdescribe name=analyser post-messages=true ! fakesink sync=false"
+    "%s name=analyser post-messages=true ! fakesink sync=false"
 #define PHOTO_PIPELINE "oasisphotosrc name=input" ANALYSE
 #define VIDEO_PIPELINE                                                                             \
     "uridecodebin name=input caps=video/x-raw(ANY) expose-all-streams=false" ANALYSE
@@ -63,9 +63,11 @@ static gboolean configure_analyser(const Watch *watch, const Arguments *argument
     GHashTableIter iterator;
     gpointer name, text;
     g_hash_table_iter_init(&iterator, arguments->flags);
-    while (g_hash_table_iter_next(&iterator, &name, &text))
-        if (!g_str_equal(name, "draw") && !set_from_text(analyser, name, text, error))
+    while (g_hash_table_iter_next(&iterator, &name, &text)) {
+        const char *property = g_str_equal(name, "schema") ? "schema-file" : name;
+        if (!g_str_equal(name, "draw") && !set_from_text(analyser, property, text, error))
             return FALSE;
+    }
     return TRUE;
 }
 
@@ -108,12 +110,12 @@ static gboolean is_photo(const char *path)
 }
 
 /* uridecodebin would ignore a photo's EXIF rotation, and never reach the end of a GIF. */
-static GstElement *new_pipeline(const char *uri, GError **error)
+static GstElement *new_pipeline(const char *uri, const char *analyser, GError **error)
 {
     g_autofree char *path = g_filename_from_uri(uri, NULL, NULL);
     gboolean photo = path && is_photo(path);
-    GstElement *pipeline = gst_parse_launch_full(photo ? PHOTO_PIPELINE : VIDEO_PIPELINE, NULL,
-                                                 GST_PARSE_FLAG_FATAL_ERRORS, error);
+    g_autofree char *launch = g_strdup_printf(photo ? PHOTO_PIPELINE : VIDEO_PIPELINE, analyser);
+    GstElement *pipeline = gst_parse_launch_full(launch, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
     if (!pipeline)
         return NULL;
 
@@ -229,7 +231,8 @@ int command_watch(const Arguments *arguments)
 
     const char *input = arguments->operands[0];
     g_autofree char *uri = input_to_uri(input, &error);
-    g_autoptr(GstElement) pipeline = uri ? new_pipeline(uri, &error) : NULL;
+    const char *analyser = arguments_value(arguments, "schema") ? "oasisform" : "oasisdescribe";
+    g_autoptr(GstElement) pipeline = uri ? new_pipeline(uri, analyser, &error) : NULL;
     if (!pipeline)
         return fail(error);
 

@@ -53,3 +53,24 @@ void gst_oasis_marks_add_record(GArray *marks, const OasisRecord *record)
         g_array_append_val(marks, mark);
     }
 }
+
+void gst_oasis_marks_add_answers(GArray *marks, const OasisAnswers *answers)
+{
+    guint count;
+    const OasisAnswer *list = oasis_answers_list(answers, &count);
+    for (const OasisAnswer *answer = list; answer < list + count; answer++) {
+        gboolean is_box = answer->kind == OASIS_ANSWER_BOX;
+        if (is_box && !answer->value)
+            continue;
+        GstOasisMark mark = {
+            .box = is_box ? answer->box : answer->zone,
+            .label = answer->value
+                         ? g_strdup_printf("%s: %s%s (%.0f%%)", answer->name, answer->value,
+                                           answer->at_least ? "+" : "", 100.0 * answer->probability)
+                         : g_strdup_printf("%s: -", answer->name),
+            .color = color_of(answer->name),
+            .is_note = !is_box,
+        };
+        g_array_append_val(marks, mark);
+    }
+}

@@ -14,6 +14,7 @@ typedef struct {
     char *label; /* plain UTF-8 */
     GstOasisColor color;
     gboolean keep_clear; /* labels avoid the box */
+    gboolean is_note;    /* its label joins a list in the box, or if that is empty in the picture */
 } GstOasisMark;
 
 /* An array of GstOasisMark that owns the labels. Earlier marks get the better places for theirs. */
@@ -21,3 +22,4 @@ GArray *gst_oasis_marks_new(void);
 
 /* `record` must outlive the marks. */
 void gst_oasis_marks_add_record(GArray *marks, const OasisRecord *record);
+void gst_oasis_marks_add_answers(GArray *marks, const OasisAnswers *answers);

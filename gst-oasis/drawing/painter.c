@@ -100,6 +100,11 @@ static cairo_rectangle_t box_on(const Canvas *canvas, OasisBox box)
     return (cairo_rectangle_t){left, top, round(fmax(x0, x1)) - left, round(fmax(y0, y1)) - top};
 }
 
+static gboolean has_box(const GstOasisMark *mark)
+{
+    return !mark->is_note || mark->box.right > mark->box.left;
+}
+
 static void set_color(cairo_t *cairo, GstOasisColor color)
 {
     cairo_set_source_rgb(cairo, color.red, color.green, color.blue);
@@ -156,7 +161,9 @@ static void draw_label(const Canvas *canvas, PangoLayout *layout, const GstOasis
     pango_layout_get_pixel_extents(layout, NULL, &text);
 
     cairo_rectangle_t label = {.width = text.width + 2 * padding, .height = text.height};
-    gst_oasis_place_label(&label, box_on(canvas, mark->box), canvas->width, canvas->height, taken);
+    cairo_rectangle_t box = has_box(mark) ? box_on(canvas, mark->box) : (cairo_rectangle_t){0};
+    (mark->is_note ? gst_oasis_place_note : gst_oasis_place_label)(&label, box, canvas->width,
+                                                                   canvas->height, taken);
     g_array_append_val(taken, label);
 
     set_color(canvas->cairo, mark->color);
@@ -174,7 +181,8 @@ static void draw_marks(const Canvas *canvas, PangoLayout *layout, const GArray *
     for (guint i = marks->len; i-- > 0;) {
         const GstOasisMark *mark = &g_array_index(marks, GstOasisMark, i);
         draw_outlines(canvas, mark);
-        draw_box(canvas, mark);
+        if (has_box(mark))
+            draw_box(canvas, mark);
         if (mark->keep_clear)
             g_array_append_vals(taken, (cairo_rectangle_t[]){box_on(canvas, mark->box)}, 1);
     }

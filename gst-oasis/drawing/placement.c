@@ -46,3 +46,12 @@ void gst_oasis_place_label(cairo_rectangle_t *label, cairo_rectangle_t box, doub
         }
     }
 }
+
+void gst_oasis_place_note(cairo_rectangle_t *label, cairo_rectangle_t box, double width,
+                          double height, const GArray *taken)
+{
+    label->x = fmax(0, floor(fmin(box.x, width - label->width)));
+    label->y = fmax(0, floor(fmin(box.y, height - label->height)));
+    while (covered_area(*label, taken) > 0)
+        label->y += label->height;
+}

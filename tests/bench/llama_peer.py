@@ -139,8 +139,7 @@ class Llama:
         self._feed(tokens, count)
         return count
 
-    def write(self, question: Question, tokens: int) -> str:
-        """Exactly `tokens`, greedily."""
+    def _feed_picture(self) -> None:
         llama, mtmd = self._llama, self._mtmd
         llama.llama_memory_clear(llama.llama_get_memory(self._context), False)
         fed = self._feed_text(BEFORE_PICTURE)
@@ -151,6 +150,22 @@ class Llama:
                 self._tower, self._context, self._picture, embeddings, *rest
             )
         )
+
+    def interview(self, pixels: np.ndarray, questions: list[str]) -> None:
+        """The picture stays cached between questions, and each gets only its first token."""
+        self.look(pixels)
+        self._feed_picture()
+        memory = self._llama.llama_get_memory(self._context)
+        cached = self._llama.llama_memory_seq_pos_max(memory, 0) + 1
+        for question in questions:
+            self._llama.llama_memory_seq_rm(memory, 0, cached, -1)
+            self._feed_text(AFTER_PICTURE.format(question, ""))
+            self._llama.llama_get_logits_ith(self._context, -1)
+
+    def write(self, question: Question, tokens: int) -> str:
+        """Exactly `tokens`, greedily."""
+        llama = self._llama
+        self._feed_picture()
         self._feed_text(AFTER_PICTURE.format(question.question, question.opening))
 
         size, written = llama.llama_vocab_n_tokens(self._vocabulary), (c.c_int32 * tokens)()

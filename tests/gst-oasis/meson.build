@@ -11,8 +11,8 @@ support = static_library('gst-test-support', 'support.c',
 )
 
 foreach name : [
-  'frame-lines', 'geometry', 'lifecycle', 'metadata', 'overlay', 'painter', 'pixel-formats',
-  'properties',
+  'form', 'frame-lines', 'geometry', 'lifecycle', 'metadata', 'overlay', 'painter',
+  'pixel-formats', 'properties',
 ]
   test(name,
     executable('test-' + name, name + '.c', link_with: support, dependencies: support_deps),

@@ -19,6 +19,7 @@ typedef enum {
     OASIS_ERROR_MODEL,         /* "invalid model: ..." */
     OASIS_ERROR_MODEL_MISSING, /* "invalid model: ...", with the command that fetches it */
     OASIS_ERROR_RESOURCES,     /* no memory, or no thread */
+    OASIS_ERROR_FORM,          /* "invalid form: ..." */
 } OasisError;
 
 /* Pictures. */
@@ -215,6 +216,65 @@ OASIS_API OasisRecord *oasis_describe(OasisContext *context, const OasisPicture 
                                       const OasisOptions *options, GCancellable *cancellable,
                                       GError **error);
 
+/* Forms, which docs/forms.md describes. A form and its answers are immutable and
+ * reference-counted. */
+
+typedef struct OasisForm OasisForm;
+typedef struct OasisAnswers OasisAnswers;
+
+typedef enum {
+    OASIS_ANSWER_CHOICE,
+    OASIS_ANSWER_BOOLEAN,
+    OASIS_ANSWER_COUNT,
+    OASIS_ANSWER_TEXT,
+    OASIS_ANSWER_BOX,
+} OasisAnswerKind;
+
+typedef struct {
+    const char *label; /* "-" for none */
+    float probability;
+} OasisOutcome;
+
+typedef struct {
+    const char *name;
+    OasisAnswerKind kind;
+    const char *value; /* as text, such as "true" or "2"; for a box, what is in it; NULL for none */
+    float probability;
+    const OasisOutcome *outcomes; /* of a choice, a boolean or a count */
+    guint n_outcomes;
+    gboolean at_least; /* of a count */
+    OasisBox box;      /* of a box that has a value */
+    OasisBox zone;     /* the field's x-zone, or all zero */
+} OasisAnswer;
+
+/* Checks and plans a form. `length` is -1 if `json` ends with a NUL. Of the options, which may be
+ * NULL, only `language` counts here. */
+OASIS_API OasisForm *oasis_form_new(const char *json, gssize length, const OasisOptions *options,
+                                    GError **error);
+OASIS_API OasisForm *oasis_form_read(const char *path, const OasisOptions *options, GError **error);
+OASIS_API OasisForm *oasis_form_ref(OasisForm *form);
+OASIS_API void oasis_form_unref(OasisForm *form);
+
+/* How each field will be answered, as lines for people to read; for g_free(). */
+OASIS_API char *oasis_form_explain(const OasisForm *form);
+
+/* Loads the models that `form` needs, which oasis_form_fill() otherwise does on first use. */
+OASIS_API gboolean oasis_form_load(OasisContext *context, OasisForm *form,
+                                   const OasisOptions *options, GError **error);
+
+/* Blocks until the answers are ready. `earlier` may be NULL. If it is a record of the same picture,
+ * the work that went into it is not done again. */
+OASIS_API OasisAnswers *oasis_form_fill(OasisContext *context, OasisForm *form,
+                                        const OasisPicture *picture, const OasisOptions *options,
+                                        const OasisRecord *earlier, GCancellable *cancellable,
+                                        GError **error);
+
+/* In the form's order. */
+OASIS_API const OasisAnswer *oasis_answers_list(const OasisAnswers *answers, guint *count);
+OASIS_API const char *oasis_answers_json(const OasisAnswers *answers);
+OASIS_API OasisAnswers *oasis_answers_ref(OasisAnswers *answers);
+OASIS_API void oasis_answers_unref(OasisAnswers *answers);
+
 /* Published models. The caller downloads their files; the engine packs them. */
 
 typedef struct {
@@ -245,6 +305,8 @@ OASIS_API gboolean oasis_model_check(OasisContext *context, const OasisModelSour
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisOptions, oasis_options_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisRecord, oasis_record_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisForm, oasis_form_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisAnswers, oasis_answers_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisContext, oasis_context_unref)
 
 G_END_DECLS

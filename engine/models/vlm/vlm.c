@@ -14,7 +14,8 @@ struct Vlm {
     int marks[N_MARKS];
     Arena weights;
     TowerResult sight;
-    int prefix; /* the slots that every prompt starts with */
+    GBytes *memory; /* of the picture in the prefix */
+    int prefix;     /* the slots that every prompt starts with */
 };
 
 Vlm *vlm_load(const Compute *compute, const char *path, GError **error)
@@ -47,6 +48,7 @@ void vlm_free(Vlm *vlm)
     decoder_clear(&vlm->decoder);
     tokenizer_clear(&vlm->tokenizer);
     arena_clear(&vlm->weights);
+    g_bytes_unref(vlm->memory);
     g_free(vlm);
 }
 
@@ -72,23 +74,46 @@ static int follow_all(Decoder *decoder, int slot, const GArray *tokens)
     return slot;
 }
 
-const TowerResult *vlm_look(Vlm *vlm, const Compute *compute, const OasisPicture *picture,
-                            GError **error)
+void vlm_recall(Vlm *vlm, GBytes *memory)
 {
+    if (memory && memory == vlm->memory)
+        return;
+    g_bytes_unref(vlm->memory);
+    vlm->memory = memory ? g_bytes_ref(memory) : NULL;
     decoder_keep(&vlm->decoder, 0);
-    if (!tower_run(&vlm->tower, compute, picture, &vlm->sight, error))
-        return NULL;
-    vlm->decoder.picture = vlm->sight.tokens;
 
     g_autoptr(GArray) tokens = g_array_append_val(new_ints(), vlm->marks[MARK_START]);
     vlm_encode(vlm, "User:", tokens);
-    g_array_append_val(tokens, vlm->marks[MARK_AROUND_PICTURE]);
-    g_array_append_val(tokens, vlm->marks[MARK_WHOLE_PICTURE]);
-    for (int i = 0; i < vlm->sight.tokens.width; i++)
-        g_array_append_val(tokens, (int){PICTURE_TOKEN(i)});
-    g_array_append_val(tokens, vlm->marks[MARK_AROUND_PICTURE]);
+    if (memory) {
+        gsize size, step = vlm->decoder.stack.channels * sizeof(float);
+        guint8 *rows = (guint8 *)g_bytes_get_data(memory, &size);
+        vlm->decoder.picture = (Tensor){rows, .pixel_step = (ptrdiff_t)step};
+        g_array_append_val(tokens, vlm->marks[MARK_AROUND_PICTURE]);
+        g_array_append_val(tokens, vlm->marks[MARK_WHOLE_PICTURE]);
+        for (int i = 0; i < (int)(size / step); i++)
+            g_array_append_val(tokens, (int){PICTURE_TOKEN(i)});
+        g_array_append_val(tokens, vlm->marks[MARK_AROUND_PICTURE]);
+    }
     vlm->prefix = follow_all(&vlm->decoder, NO_SLOT, tokens) + 1;
+}
+
+const TowerResult *vlm_look(Vlm *vlm, const Compute *compute, const OasisPicture *picture,
+                            GError **error)
+{
+    if (!tower_run(&vlm->tower, compute, picture, &vlm->sight, error))
+        return NULL;
+    const Tensor *tokens = &vlm->sight.tokens;
+    GByteArray *rows = g_byte_array_new();
+    for (int i = 0; i < tokens->width; i++)
+        g_byte_array_append(rows, tensor_at(tokens, i, 0), tokens->channels * sizeof(float));
+    g_autoptr(GBytes) memory = g_byte_array_free_to_bytes(rows);
+    vlm_recall(vlm, memory);
     return &vlm->sight;
+}
+
+GBytes *vlm_memory(const Vlm *vlm)
+{
+    return g_bytes_ref(vlm->memory);
 }
 
 static GArray *encode_prompt(const Vlm *vlm, const Prompt *prompt)
@@ -132,6 +157,10 @@ static gboolean settle(Round *round, GError **error)
         return FALSE;
     for (guint i = 0; i < round->terms->len; i++) {
         const Term *term = &g_array_index(round->terms, Term, i);
+        if (term->token < 0) {
+            *term->score = predictions[term->prediction].log_total;
+            continue;
+        }
         float logit = decoder_logit(decoder, term->slot, term->token);
         *term->score +=
             term->prediction < 0 ? logit : MIN(logit - predictions[term->prediction].log_total, 0);
@@ -164,6 +193,10 @@ static gboolean add_answer(Round *round, const GArray *prompt, const char *answe
 
     *score = 0;
     Term term = {follow_all(decoder, vlm->prefix - 1, prompt), 0, -1, score};
+    if (!tokens->len) {
+        Term total = {term.slot, -1, index_of(round->predicted, term.slot), score};
+        g_array_append_val(round->terms, total);
+    }
     for (guint i = 0; i < tokens->len; i++) {
         if (i > 0) {
             term.slot = decoder_follow(decoder, term.slot, term.token);

@@ -30,6 +30,11 @@ int vlm_patch_channels(const Vlm *vlm);
 const TowerResult *vlm_look(Vlm *vlm, const Compute *compute, const OasisPicture *picture,
                             GError **error);
 
+/* What the language model keeps of the last picture, for g_bytes_unref(). Recalling it turns the
+ * questions to that picture again, without the tower. After NULL they are about no picture. */
+GBytes *vlm_memory(const Vlm *vlm);
+void vlm_recall(Vlm *vlm, GBytes *memory);
+
 typedef struct {
     const char *question;
     const char *opening; /* words put in the model's mouth, with a space first; or "" */
@@ -41,7 +46,8 @@ typedef struct {
     float *scores; /* gets the log likelihood of each whole answer, up to a shared constant */
 } Question;
 
-/* All in one batch. The scores of a question do not depend on the others. */
+/* All in one batch. The scores of a question do not depend on the others. An empty answer is
+ * certain, so its score is the shared constant. */
 gboolean vlm_ask(Vlm *vlm, const Compute *compute, const Question *questions, int count,
                  GError **error);
 

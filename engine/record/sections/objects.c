@@ -89,6 +89,18 @@ static void add_figures(Study *study)
     }
 }
 
+static GArray *as_sightings(const GArray *detections, const OasisPicture *picture, OasisBox region)
+{
+    GArray *sightings = g_array_sized_new(FALSE, FALSE, sizeof(Sighting), detections->len);
+    for (guint i = 0; i < detections->len; i++) {
+        const Detection *detection = &g_array_index(detections, Detection, i);
+        Sighting sighting = {detection->name, detection->score,
+                             box_within(region, picture_box_to_stored(picture, detection->box))};
+        g_array_append_val(sightings, sighting);
+    }
+    return sightings;
+}
+
 gboolean objects_find(const ObjectModels *models, const Compute *compute, Study *study,
                       gboolean with_masks, GError **error)
 {
@@ -104,6 +116,8 @@ gboolean objects_find(const ObjectModels *models, const Compute *compute, Study 
     if (!detections)
         return FALSE;
     g_array_append_vals(study->candidates, detections->data, detections->len);
+    if (!query.favoured[0])
+        record->evidence.sightings = as_sightings(detections, picture, seen);
     select_objects(detections, picture, seen, options, record->objects);
     add_figures(study);
     if (!detections->len || !with_masks)
@@ -116,5 +130,7 @@ gboolean objects_find(const ObjectModels *models, const Compute *compute, Study 
         return FALSE;
     record->masks = masks_make(compute->team, &(MaskSource){picture, seen, &features->picture},
                                logits, record->objects, options, error);
+    if (record->masks && options_fields(options) & FIELD_DESCRIPTION)
+        evidence_add_colours(&record->evidence, record->objects);
     return record->masks != NULL;
 }

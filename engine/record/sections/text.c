@@ -41,5 +41,6 @@ gboolean text_find(TextModel *model, const Compute *compute, Study *study, GErro
     }
     g_array_unref(record->text);
     record->text = lines;
+    record->evidence.lines = g_array_ref(lines);
     return TRUE;
 }

@@ -1,0 +1,227 @@
+#include "form/by-reader.h"
+
+#include "form/by-language.h"
+#include "form/lines.h"
+#include "form/pattern.h"
+
+#define MAX_RUN 8     /* words of a line that are tried together against a pattern */
+#define MAX_ASKED 100 /* bytes of a line that the language model is shown */
+
+/* What a plate's likeness, times its score, must pass to be taken for one. */
+#define LEAST_PLATE 0.15
+
+/* The language model is surer among lines than it has reason to be. */
+#define TEMPERATURE 2
+
+typedef struct {
+    char *text;
+    double score;  /* that it was read rightly */
+    double weight; /* that it is the one asked for */
+} Candidate;
+
+static void candidate_clear(gpointer candidate)
+{
+    g_free(((Candidate *)candidate)->text);
+}
+
+static gboolean has_length(const FormField *field, const char *text)
+{
+    glong length = g_utf8_strlen(text, -1);
+    return length >= MAX(field->minimum, 1) && length <= field->maximum;
+}
+
+static char *squeezed(const char *text)
+{
+    GString *kept = g_string_new("");
+    for (; *text; text = g_utf8_next_char(text))
+        if (g_unichar_isalnum(g_utf8_get_char(text)))
+            g_string_append_unichar(kept, g_utf8_get_char(text));
+    return g_string_free(kept, FALSE);
+}
+
+/* As it was read, or else without spaces and marks, or else that in capitals. */
+static char *fitted(const FormField *field, const char *text, gboolean *gave_up)
+{
+    g_autofree char *bare = squeezed(text), *capitals = g_utf8_strup(bare, -1);
+    const char *const spellings[] = {text, bare, capitals};
+    /* Words run together are only right for a code. */
+    gsize count = field->pattern || field->plan.line_choice == READ_PLATE ? 3 : 1;
+    for (gsize i = 0; i < count && !*gave_up; i++) {
+        g_autofree char *found = field->pattern
+                                     ? pattern_find(field->pattern, spellings[i], gave_up)
+                                     : g_strdup(spellings[i]);
+        if (found && has_length(field, found))
+            return g_steal_pointer(&found);
+    }
+    return NULL;
+}
+
+/* The longest run of the line's words that the field allows. */
+static char *allowed_text(const FormField *field, const char *line)
+{
+    gboolean gave_up = FALSE;
+    char *found = fitted(field, line, &gave_up);
+    g_auto(GStrv) split = g_strsplit(line, " ", -1);
+    int count = (int)g_strv_length(split);
+    for (int length = MIN(count - 1, MAX_RUN); length > 0; length--) {
+        for (int first = 0; !found && !gave_up && first + length <= count; first++) {
+            char *run_words[MAX_RUN + 1] = {0};
+            memcpy(run_words, split + first, length * sizeof *split);
+            g_autofree char *run = g_strjoinv(" ", run_words);
+            found = fitted(field, run, &gave_up);
+        }
+    }
+    return found;
+}
+
+static char *allowed_number(const FormField *field, const char *line)
+{
+    for (char *at = (char *)line; (at = strpbrk(at, "0123456789"));) {
+        guint64 number = g_ascii_strtoull(at, &at, 10);
+        if (number >= (guint64)field->minimum && number <= (guint64)field->maximum)
+            return g_strdup_printf("%d", (int)number);
+    }
+    return NULL;
+}
+
+static void consider(GArray *candidates, const FormField *field, const Passage *passage)
+{
+    const Plan *plan = &field->plan;
+    gboolean is_plate = plan->line_choice == READ_PLATE;
+    if (passage->is_stamp && (is_plate || !plan->wants_time))
+        return;
+    g_autofree char *text = field->kind == OASIS_ANSWER_COUNT ? allowed_number(field, passage->text)
+                                                              : allowed_text(field, passage->text);
+    if (!text)
+        return;
+
+    /* Of a line and the pair that it is in, the longer should win. */
+    double weight = passage->score * passage->height * sqrt((double)g_utf8_strlen(text, -1));
+    if (is_plate && !field->pattern) {
+        double likeness = lines_plate_likeness(text);
+        if (likeness * passage->score < LEAST_PLATE)
+            return;
+        weight *= likeness;
+    }
+    /* Squared, since the best by a clear margin is nearly always the one. */
+    Candidate candidate = {g_steal_pointer(&text), passage->score, weight * weight};
+    g_array_append_val(candidates, candidate);
+}
+
+/* The model writes what it reads in lower case but for the first letter. */
+static gboolean ask_which(const Sheet *sheet, const FormField *field, GArray *candidates,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) queries = queries_new();
+    Query *query = queries_add_brief(queries, field->plan.question);
+    for (guint i = 0; i < candidates->len; i++) {
+        const char *text = g_array_index(candidates, Candidate, i).text;
+        g_autofree char *start = g_utf8_make_valid(text, (gssize)MIN(strlen(text), MAX_ASKED));
+        g_autofree char *lower = g_utf8_strdown(start, -1);
+        query_offer_brief(query, lower);
+    }
+    g_autoptr(GHashTable) scores = language_put(sheet->view, queries, error);
+    if (!scores)
+        return FALSE;
+    const float *likelihoods = g_hash_table_lookup(scores, query);
+    g_autofree double *weights = g_new0(double, candidates->len);
+    for (guint i = 0; i < candidates->len; i++)
+        weights[i] =
+            likelihoods[i] / TEMPERATURE + log(g_array_index(candidates, Candidate, i).score);
+    softmax(weights, candidates->len);
+    for (guint i = 0; i < candidates->len; i++)
+        g_array_index(candidates, Candidate, i).weight = weights[i];
+    return TRUE;
+}
+
+/* NULL if there is none. `chance` gets its share of the weight, times its score. */
+static const char *best_of(const GArray *candidates, double *chance)
+{
+    *chance = 0;
+    if (!candidates->len)
+        return NULL;
+    const Candidate *all = (const Candidate *)candidates->data, *best = all;
+    double total = G_MINDOUBLE, agreeing = 0;
+    for (guint i = 1; i < candidates->len; i++)
+        best = all[i].weight > best->weight ? &all[i] : best;
+    for (guint i = 0; i < candidates->len; i++) {
+        total += all[i].weight;
+        agreeing += g_str_equal(all[i].text, best->text) ? all[i].weight : 0;
+    }
+    *chance = best->score * agreeing / total;
+    return best->text;
+}
+
+static void give_number(const Sheet *sheet, const FormField *field, const char *text, double chance)
+{
+    guint count = field_outcomes(field);
+    g_autofree double *weights = g_new0(double, count);
+    for (guint i = 0; i < count; i++)
+        weights[i] = (1 - chance) / count;
+    if (text)
+        weights[g_ascii_strtoll(text, NULL, 10) - field->minimum] += chance;
+    answers_weigh(sheet->answers, field, weights);
+    if (!text)
+        answer_to(sheet->answers, field)->value = NULL;
+}
+
+static GArray *read_passages(const Sheet *sheet, GError **error)
+{
+    const Evidence *evidence = view_evidence(sheet->view, NEED_LINES, error);
+    return evidence ? lines_offer(evidence->lines, view_scene(sheet->view)->picture) : NULL;
+}
+
+gboolean reader_answer(Sheet *sheet, const FormField *field, GError **error)
+{
+    g_autoptr(GArray) passages = read_passages(sheet, error);
+    if (!passages)
+        return FALSE;
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    g_array_set_clear_func(candidates, candidate_clear);
+    for (guint i = 0; i < passages->len; i++)
+        consider(candidates, field, &g_array_index(passages, Passage, i));
+
+    /* Where there is nothing to choose from, the vision tower need not run. */
+    double seen = 1, chance;
+    const Plan *plan = &field->plan;
+    if (candidates->len && plan->subject->len) {
+        g_autoptr(GPtrArray) alone = g_ptr_array_new();
+        g_ptr_array_add(alone, (gpointer)field);
+        if (!language_ask(sheet, alone, error) || !language_sees(sheet, field, &seen, error))
+            return FALSE;
+    }
+    if (candidates->len > 1 && plan->line_choice == READ_ASKED && seen >= 0.5 &&
+        !ask_which(sheet, field, candidates, error))
+        return FALSE;
+
+    const char *text = best_of(candidates, &chance);
+    text = seen >= 0.5 ? text : NULL;
+    if (field->kind == OASIS_ANSWER_COUNT)
+        give_number(sheet, field, text, text ? seen * chance : 0);
+    else
+        answers_quote(sheet->answers, field, text, text ? seen * chance : 1 - seen * chance);
+    return TRUE;
+}
+
+static gboolean says(const char *text, const char *phrase)
+{
+    g_auto(GStrv) split = words_split(text);
+    g_autofree char *key = words_key(words_all(split));
+    g_autofree char *whole = g_strconcat(" ", key, " ", NULL);
+    g_autofree char *folded = g_str_to_ascii(phrase, "C");
+    g_autofree char *sought = g_strconcat(" ", folded, " ", NULL);
+    return strstr(whole, sought) != NULL;
+}
+
+gboolean reader_locate(const Sheet *sheet, const FormField *field, const char *words,
+                       GError **error)
+{
+    g_autoptr(GArray) passages = read_passages(sheet, error);
+    const OasisAnswer *answer = answer_to(sheet->answers, field);
+    for (guint i = 0; passages && i < passages->len; i++) {
+        const Passage *passage = &g_array_index(passages, Passage, i);
+        if ((float)passage->score > answer->probability && says(passage->text, words))
+            answers_locate(sheet->answers, field, passage->box, passage->score);
+    }
+    return passages != NULL;
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "form/answers.h"
+
+char *answers_to_json(const OasisAnswers *answers);

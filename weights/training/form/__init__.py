@@ -1,0 +1,1 @@
+"""Calibration of the answers to forms."""
