@@ -2,10 +2,11 @@ public_deps = [dependency('gio-2.0', version: '>= 2.68')]
 engine_deps = public_deps + [
   dependency('json-glib-1.0'),
   dependency('zlib'),
-  dependency('openmp'),
+  # Debian 12's meson does not know these compilers' OpenMP versions.
+  declare_dependency(compile_args: '-fopenmp', link_args: '-fopenmp'),
   cc.find_library('m'),
 ]
-engine_includes = include_directories('.', 'include', '..')
+engine_includes = include_directories('.', 'include')
 
 # The compiler must not fuse or reorder float operations, or the paths would round differently.
 engine_args = ['-ffp-contract=off', '-fno-math-errno']
@@ -37,7 +38,6 @@ subdir('record/languages')
 
 # Each folder uses only those above it.
 engine_lib = static_library('engine',
-  built_in_weights,
   catalogs,
   'runtime/arena.c',
   'runtime/cpu.c',
@@ -62,6 +62,7 @@ engine_lib = static_library('engine',
   'ops/tensor.c',
   'ops/tokens.c',
   'store/array.c',
+  'store/built-in.c',
   'store/model-file.c',
   'store/model-writer.c',
   'store/safetensors.c',
@@ -147,7 +148,7 @@ engine_lib = static_library('engine',
   'json/record-json.c',
   'json/writing.c',
   'context.c',
-  c_args: engine_args,
+  c_args: engine_args + catalog_args,
   dependencies: engine_deps,
   include_directories: engine_includes,
   link_whole: variant_libs,

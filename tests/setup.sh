@@ -4,6 +4,11 @@
 # shellcheck source=pipelines/setup.sh
 source pipelines/setup.sh
 
+# The hub's client overflows poll() with a timeout of more than 24 days.
+if ((${HF_HUB_ETAG_TIMEOUT:-0} > 2000000)); then
+    export HF_HUB_ETAG_TIMEOUT=2000000
+fi
+
 # install_python GROUP: a dependency group of pyproject.toml, into .venv.
 install_python() {
     if [[ ! -x .venv/bin/uv ]]; then

@@ -23,7 +23,7 @@ def sources(pattern):
 
 
 def test_clang_format():
-    check("clang-format", "--dry-run", "--Werror", *sources("**/*.[ch]"))
+    check("clang-format-22", "--dry-run", "--Werror", *sources("**/*.[ch]"))
 
 
 def test_clang_tidy():
@@ -33,7 +33,7 @@ def test_clang_tidy():
     assert set(files) <= built
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         list(
-            pool.map(lambda file: check("clang-tidy", "--quiet", "-p", "build-clang", file), files)
+            pool.map(lambda file: check("clang-tidy-22", "--quiet", "-p", "build-clang", file), files)
         )
 
 

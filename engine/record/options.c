@@ -100,10 +100,9 @@ static gboolean set_box(const Option *option, gpointer member, GStrv items, GErr
 }
 
 #define OPTION(name, kind, default_text, minimum, maximum, help, ...)                              \
-    {                                                                                              \
-        {#name, OASIS_OPTION_##kind, default_text, minimum, maximum, help},                        \
-            G_STRUCT_OFFSET(OasisOptions, name), __VA_ARGS__                                       \
-    }
+    {{#name, OASIS_OPTION_##kind, default_text, minimum, maximum, help},                           \
+     G_STRUCT_OFFSET(OasisOptions, name),                                                          \
+     __VA_ARGS__}
 
 static const Option table[] = {
     OPTION(sections, LIST, NULL, 0, 0,

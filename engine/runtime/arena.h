@@ -4,7 +4,7 @@
 #include <glib.h>
 
 #define CACHE_LINE 64
-#define DIVIDE_UP(value, unit) (((value) + (unit)-1) / (unit))
+#define DIVIDE_UP(value, unit) (((value) + (unit) - 1) / (unit))
 #define ROUND_UP(value, unit) (DIVIDE_UP(value, unit) * (unit))
 
 /* Starts zeroed. */

@@ -7,7 +7,7 @@
 #define MODEL_VERSION 1
 
 typedef struct {
-    char magic[8];
+    [[gnu::nonstring]] char magic[8];
     guint32 version;
     guint32 index_crc32;
     guint64 index_size, data_size;

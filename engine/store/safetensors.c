@@ -2,7 +2,7 @@
 
 #include "runtime/error.h"
 #include "runtime/json-input.h"
-#include "weights/built-in.h"
+#include "store/built-in.h"
 
 #include <math.h>
 
@@ -33,14 +33,9 @@ static gboolean read_index(Safetensors *file, GError **error)
     return TRUE;
 }
 
-/* Takes `bytes`, which is NULL if `cause` is set. */
-static Safetensors *open_bytes(GBytes *bytes, const GError *cause, const char *label,
-                               GError **error)
+/* Takes `bytes`. */
+static Safetensors *open_bytes(GBytes *bytes, const char *label, GError **error)
 {
-    if (!bytes) {
-        error_set(error, OASIS_ERROR_MODEL, "%s", cause->message);
-        return NULL;
-    }
     g_autoptr(Safetensors) file = g_new0(Safetensors, 1);
     file->label = g_strdup(label);
     file->bytes = bytes;
@@ -51,15 +46,19 @@ Safetensors *safetensors_open(const char *path, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, FALSE, &cause);
-    return open_bytes(mapped ? g_mapped_file_get_bytes(mapped) : NULL, cause, path, error);
+    if (mapped)
+        return open_bytes(g_mapped_file_get_bytes(mapped), path, error);
+    error_set(error, OASIS_ERROR_MODEL, "%s", cause->message);
+    return NULL;
 }
 
 Safetensors *safetensors_open_built_in(const char *name, GError **error)
 {
-    g_autoptr(GError) cause = NULL;
-    g_autofree char *path = g_strconcat("/oasis/", name, NULL);
-    GBytes *bytes = g_resource_lookup_data(built_in_get_resource(), path, 0, &cause);
-    return open_bytes(bytes, cause, name, error);
+    GBytes *bytes = built_in_file(name);
+    if (bytes)
+        return open_bytes(bytes, name, error);
+    error_set(error, OASIS_ERROR_MODEL, "%s is not built in", name);
+    return NULL;
 }
 
 void safetensors_free(Safetensors *file)

@@ -309,8 +309,8 @@ static void check_pack_colours(const Kernels *kernels)
     g_autofree float *in = random_floats(3 * length, 0, 255), *matrix = random_floats(12, -1, 2);
     const float *planes[3] = {in, in + length, in + 2 * length};
     OUTPUTS(length);
-    plain.pack_colours((guint32 *)expected, planes, (const float(*)[4])matrix, length);
-    kernels->pack_colours((guint32 *)actual, planes, (const float(*)[4])matrix, length);
+    plain.pack_colours((guint32 *)expected, planes, (const float (*)[4])matrix, length);
+    kernels->pack_colours((guint32 *)actual, planes, (const float (*)[4])matrix, length);
     g_assert_cmpmem(actual, size, expected, size);
 }
 

@@ -62,7 +62,7 @@ static void check_convolution(const Compute *compute)
     g_autofree guint8 *bytes =
         random_bytes(tensor_bytes_size(width * stride, height * stride, padded, size / 2));
     Tensor input = tensor_bytes(bytes, width * stride, height * stride, padded, size / 2);
-    g_autofree float *actual = g_new(float, width *height *outputs);
+    g_autofree float *actual = g_new(float, width * height * outputs);
     Tensor output = {(guint8 *)actual,    width, height, outputs, outputs * 4,
                      width * outputs * 4, TRUE};
     Window window = window_square(&input, size, stride);

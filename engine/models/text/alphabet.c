@@ -6,10 +6,10 @@ gboolean alphabet_spell(const Alphabet *alphabet, const char *text, Spelling *sp
         gunichar character = g_utf8_get_char(text);
         int class = 1;
         while (class < alphabet->classes && alphabet->characters[class] != character)
-            class ++;
+            class++;
         if (class == alphabet->classes || spelling->length == MAX_SPELLING)
             return FALSE;
-        spelling->classes[spelling->length++] = (guint8) class;
+        spelling->classes[spelling->length++] = (guint8)class;
     }
     return TRUE;
 }

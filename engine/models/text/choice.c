@@ -138,12 +138,12 @@ static float spell_cut(const Prior *prior, const Frames *frames, Spelling *best)
     float likelihood = ctc_log_likelihood(frames, best), merit = likelihood + prior_of(prior, best);
     for (int t = 0, tries = 0; t < frames->count && tries < MAX_TRIES; t++) {
         const float *chances = frames->values + (gsize)t * frames->step;
-        for (int class = 0; class < frames->classes && chances[path[t]] < 1 - DOUBT; class ++) {
+        for (int class = 0; class < frames->classes && chances[path[t]] < 1 - DOUBT; class++) {
             guint8 before = path[t];
             if (chances[class] < DOUBT || class == before)
                 continue;
             Spelling tried;
-            path[t] = (guint8) class;
+            path[t] = (guint8)class;
             ctc_spell(path, frames->count, &tried);
             path[t] = before;
             if (same_spelling(&tried, best))
@@ -154,7 +154,7 @@ static float spell_cut(const Prior *prior, const Frames *frames, Spelling *best)
             if (its_merit > merit) {
                 likelihood = its_likelihood;
                 merit = its_merit;
-                path[t] = (guint8) class;
+                path[t] = (guint8)class;
                 *best = tried;
             }
         }

@@ -1,6 +1,32 @@
 #include "record/languages/catalog.h"
 
-#include "engine/record/languages/catalogs.h"
+static const guint8 en[] = {
+#embed "en.mo"
+};
+static const guint8 de[] = {
+#embed "de.mo"
+};
+static const guint8 fr[] = {
+#embed "fr.mo"
+};
+static const guint8 es[] = {
+#embed "es.mo"
+};
+static const guint8 it[] = {
+#embed "it.mo"
+};
+static const guint8 nl[] = {
+#embed "nl.mo"
+};
+static const guint8 pl[] = {
+#embed "pl.mo"
+};
+
+static const Catalog catalogs[] = {
+    {"en", (const char *)en}, {"de", (const char *)de}, {"fr", (const char *)fr},
+    {"es", (const char *)es}, {"it", (const char *)it}, {"nl", (const char *)nl},
+    {"pl", (const char *)pl},
+};
 
 /* Places in a .mo file, whose numbers are in this machine's byte order. */
 enum {
@@ -11,9 +37,10 @@ enum {
 
 Catalog catalog_open(const char *language)
 {
-    g_autofree char *path = g_strdup_printf("/oasis/%s.mo", language);
-    g_autoptr(GBytes) bytes = g_resource_lookup_data(catalogs_get_resource(), path, 0, NULL);
-    return (Catalog){language, g_bytes_get_data(bytes, NULL)};
+    for (gsize i = 1; i < G_N_ELEMENTS(catalogs); i++)
+        if (g_str_equal(catalogs[i].language, language))
+            return catalogs[i];
+    return catalogs[0];
 }
 
 static guint32 number_at(const Catalog *catalog, gsize offset)

@@ -73,11 +73,12 @@ static void trace_task(gconstpointer data, int i, int thread)
 
 static Vertex likeliest_place(const MaskField *field)
 {
-    int best_x = 0, best_y = 0;
-    for (int x = 0; x < MASK_GRID; x++)
-        for (int y = 0; y < MASK_GRID; y++)
-            if (field->grid[x][y] > field->grid[best_x][best_y])
-                best_x = x, best_y = y;
+    int best = 0; /* one loop: Clang 22 hangs on the nested ones, looking for a CRC in them */
+    for (int i = 1; i < MASK_GRID * MASK_GRID; i++)
+        if (field->grid[i / MASK_GRID][i % MASK_GRID] >
+            field->grid[best / MASK_GRID][best % MASK_GRID])
+            best = i;
+    int best_x = best / MASK_GRID, best_y = best % MASK_GRID;
     float x = ((float)best_x + 0.5f) / MASK_GRID, y = ((float)best_y + 0.5f) / MASK_GRID;
     OasisBox at = box_within(field->region, (OasisBox){x, y, x, y});
     return (Vertex){to_units(at.left, field->box.left, field->box.right),

@@ -18,10 +18,7 @@ typedef struct {
 } Topic;
 
 #define CHOICES(...) ((const Choice[]){__VA_ARGS__, {0}})
-#define SAME(word)                                                                                 \
-    {                                                                                              \
-        word, word                                                                                 \
-    }
+#define SAME(word) {word, word}
 
 static const Topic topics[] = {
     {",person,", 0, "What is the %s doing?", "The %s is",
