@@ -1,5 +1,33 @@
 #include "runtime/json-input.h"
 
+#define UNIT_LENGTH 6 /* of a \u escape */
+
+/* What the \u escape at the start of `text` stands for, or -1. */
+static int code_unit(const char *text, gsize length)
+{
+    if (length < UNIT_LENGTH || text[0] != '\\' || text[1] != 'u')
+        return -1;
+    int unit = 0;
+    for (int i = 2; i < UNIT_LENGTH; i++) {
+        if (!g_ascii_isxdigit(text[i]))
+            return -1;
+        unit = unit * 16 + g_ascii_xdigit_value(text[i]);
+    }
+    return unit;
+}
+
+/* 0 for a broken escape, after which the parser would swallow a closing quote. */
+static gsize escape_length(const char *text, gsize length)
+{
+    if (length < 2 || text[1] != 'u')
+        return 2;
+    int unit = code_unit(text, length);
+    if (unit < 0xd800 || unit > 0xdfff)
+        return unit < 0 ? 0 : UNIT_LENGTH;
+    int next = code_unit(text + UNIT_LENGTH, length - UNIT_LENGTH);
+    return unit < 0xdc00 && next >= 0xdc00 && next <= 0xdfff ? 2 * UNIT_LENGTH : 0;
+}
+
 /* The parser recurses, so deep nesting would overflow the stack. It also takes comments and single
  * quotes, which are not JSON and would hide brackets from this count. */
 static const char *find_obstacle(const char *text, gsize length)
@@ -8,10 +36,15 @@ static const char *find_obstacle(const char *text, gsize length)
     gboolean quoted = FALSE;
     for (gsize i = 0; i < length; i++) {
         char c = text[i];
-        if (c == '"')
+        if (quoted && c == '\\') {
+            gsize escaped = escape_length(text + i, length - i);
+            if (!escaped)
+                return "a \\u escape lacks digits, or is half of a surrogate pair";
+            i += escaped - 1;
+        } else if (c == '"')
             quoted = !quoted;
         else if (quoted)
-            i += c == '\\';
+            continue;
         else if (c == '\'')
             return "JSON strings take double quotes";
         else if (c == '/' || c == '#')
