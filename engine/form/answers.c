@@ -74,10 +74,12 @@ void answers_choose(OasisAnswers *answers, const FormField *field, double *weigh
 
 void answers_affirm(OasisAnswers *answers, const FormField *field, double yes, double unseen)
 {
-    double weights[] = {0, 0, unseen};
-    weights[field->plan.yes_is_second] = (1 - unseen) * yes;
-    weights[!field->plan.yes_is_second] = (1 - unseen) * (1 - yes);
-    answers_weigh(answers, field, weights);
+    guint count = field_outcomes(field);
+    g_autofree double *weights = g_new0(double, count);
+    weights[field->plan.yes] = (1 - unseen) * yes;
+    weights[field->plan.no] = (1 - unseen) * (1 - yes);
+    weights[count - 1] = unseen;
+    answers_choose(answers, field, weights);
 }
 
 void answers_count(OasisAnswers *answers, const FormField *field, const double *chances,

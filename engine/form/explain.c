@@ -29,12 +29,16 @@ static void write_detector(GString *text, const FormField *field)
     }
     if (plan->is_yes_or_no)
         g_string_append_printf(text, "detector looks for %s %d ",
-                               target->negated ? "fewer than" : "at least", target->least);
+                               target->is_exact  ? "exactly"
+                               : target->negated ? "fewer than"
+                                                 : "at least",
+                               target->least);
     else
         g_string_append(text, "detector counts ");
     write_target(text, target);
     if (target->check)
-        g_string_append_printf(text, "; language model is asked of each \"%s\"", target->check);
+        g_string_append_printf(text, "; language model is asked of each \"%s\"%s", target->check,
+                               target->must_fail ? ", and must say no" : "");
 }
 
 static void write_box(GString *text, const FormField *field)
@@ -79,6 +83,8 @@ static void write_conditions(GString *text, const FormField *field)
         g_string_append_printf(text, "; no unless the detector finds a %s",
                                plan->target.names->len > 1 ? "thing of that kind"
                                                            : (char *)plan->target.names->pdata[0]);
+    if (plan->is_inverted)
+        g_string_append(text, "; the answer is the opposite");
     if (plan->subject->len)
         g_string_append_printf(text, "; none unless \"%s\"",
                                ((const Query *)plan->subject->pdata[0])->question);

@@ -42,7 +42,7 @@ static gboolean locate(const Sheet *sheet, const FormField *field, GError **erro
     if (chosen < 0 || plan_alternative(choice, chosen)->is_none)
         return TRUE;
     const Target *target = plan_box_target(choice, chosen);
-    if (choice->is_yes_or_no && (!target || chosen != choice->yes_is_second))
+    if (choice->is_yes_or_no && (!target || (guint)chosen != choice->yes))
         return TRUE;
     return target ? detector_locate(sheet, field, target, error)
                   : reader_locate(sheet, field, plan_alternative(choice, chosen)->words, error);

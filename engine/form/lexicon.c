@@ -18,16 +18,18 @@ static const Language languages[] = {
      " is are there s it do does can could you we i see seen be visible present detected "
      "shown appear appears here now currently how many much num n nr of count total amount "
      "has have contains contain show shows exist exists please tell me whether if true "
-     "which what following anywhere found spotted presence",
-     "in on within into", PICTURES " sight",
-     "person=someone somebody anyone anybody,dining table=table tables,skis=ski,"
+     "which what following anywhere found spotted presence altogether different distinct "
+     "individual separate",
+     "in on within into", PICTURES " sight total",
+     "person=someone somebody anyone anybody nobody headcount,"
+     "dining table=table tables,skis=ski,"
      "vehicle=vehicle vehicles,animal=animal animals"},
     {"de",
      "der die das dem den des ein eine einen einem ist sind gibt es da hier zu sehen sieht man "
      "sichtbar vorhanden anwesend wie viele wieviele anzahl zahl von welche welcher welches was "
      "diesem",
      "im in auf", "bild foto szene",
-     "person=mensch menschen leute jemand,car=wagen pkw pkws,bicycle=rad rader,"
+     "person=mensch menschen leute jemand niemand,car=wagen pkw pkws,bicycle=rad rader,"
      "truck=lkw lkws laster lastwagen,cell phone=handy handys telefon,couch=sofa couch,"
      "vehicle=fahrzeug fahrzeuge,animal=tier tiere"},
     {"fr",
@@ -41,7 +43,8 @@ static const Language languages[] = {
      "el la los las un una unos unas algun alguna de hay es esta estan se ve ven visible visibles "
      "presente cuantos cuantas numero cantidad que cual",
      "en", "imagen foto escena",
-     "person=gente alguien,car=auto autos carro carros automovil automoviles,bicycle=bici bicis,"
+     "person=gente alguien nadie,car=auto autos carro carros automovil automoviles,bicycle=bici "
+     "bicis,"
      "motorcycle=moto motos,cell phone=movil moviles celular celulares,"
      "vehicle=vehiculo vehiculos,animal=animal animales"},
     {"it",
@@ -54,13 +57,14 @@ static const Language languages[] = {
      "de het een s is zijn er staat staan te zien zie je zichtbaar aanwezig hoeveel aantal van "
      "welk welke wat deze dit",
      "in op", "beeld foto afbeelding",
-     "person=mens mensen iemand,car=wagen wagens autos,truck=vrachtwagen vrachtwagens vrachtauto,"
+     "person=mens mensen iemand niemand,car=wagen wagens autos,truck=vrachtwagen vrachtwagens "
+     "vrachtauto,"
      "vehicle=voertuig voertuigen,animal=dier dieren"},
     {"pl",
      "czy jest sa widac widoczny widoczna widoczne obecny ile liczba ilosc jaki jaka jakie co "
      "jakis tu tym",
      "na w", "zdjeciu obrazie kadrze",
-     "person=czlowiek ludzie ludzi ktos osobe,car=auto auta aut,dog=psa,cat=kota,"
+     "person=czlowiek ludzie ludzi ktos nikt osobe,car=auto auta aut,dog=psa,cat=kota,"
      "vehicle=pojazd pojazdy pojazdow,animal=zwierze zwierzeta zwierzat"},
 };
 
@@ -185,6 +189,8 @@ gboolean lexicon_is_filler(const Lexicon *lexicon, Words words, int index)
         return word_in(next, language->pictures) ||
                (word_in(next, language->fillers) &&
                 word_in(word_at(words, index + 2), language->pictures));
+    if (lexicon_is_english(lexicon) && word_in(word, "many much")) /* not "Are there many cars?" */
+        return word_in(word_at(words, index - 1), "how");
     if (word_in(word, "number no")) /* "number of buses", but not "bus number" or "no buses" */
         return word_in(next, "of") || (*next && g_str_equal(word, "number") && index == 0);
     return word_in(word, language->fillers) || word_in(word, language->pictures);

@@ -35,7 +35,8 @@ typedef enum {
 typedef struct {
     Route route;
     gboolean is_yes_or_no; /* a boolean, or a choice that amounts to one */
-    gboolean yes_is_second;
+    guint yes, no;         /* their places among the outcomes */
+    gboolean is_inverted;  /* they have changed places, since the opposite is asked */
 
     /* What is looked for or counted. On ROUTE_LANGUAGE, what must be there for a yes; of a choice,
      * what it is about. */

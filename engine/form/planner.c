@@ -6,8 +6,8 @@
 #include "ops/box.h"
 #include "record/sections/regions.h"
 
-#define YES "yes true ja oui si tak"
-#define NO "no false nein non nee nie"
+#define YES "yes true present ja oui si tak"
+#define NO "no false absent nein non nee nie"
 #define NONE                                                                                       \
     "none other nothing neither unknown unclear keine keins nichts andere aucun rien autre "       \
     "ninguno nada otro nessuno niente altro geen niets anders brak inne"
@@ -80,26 +80,56 @@ static gboolean use_wording(const Planner *planner, const Wording *wording, GErr
     return require_english(planner, error);
 }
 
-static gboolean plan_boolean(const Planner *planner, GError **error)
+static gboolean use_detector(const Planner *planner, GError **error)
+{
+    const char *check = planner->plan->target.check;
+    if (check)
+        language_word_yes_or_no(planner->plan->checks, check);
+    return !check || require_english(planner, error);
+}
+
+static gboolean plan_open_boolean(const Planner *planner, const char *text, Words words,
+                                  GError **error)
 {
     Plan *plan = planner->plan;
-    Target *target = &plan->target;
-    plan->is_yes_or_no = TRUE;
-    *target = find_target(planner, planner->words);
-    g_auto(Wording) wording = wording_of_boolean(planner->text, planner->words);
-    if (target->names && !target->needs_all && !target->check &&
-        (target_is_plain(target) || !wording.subject))
-        return TRUE;
-    if (wording.subject || target->negated)
-        target_clear(target);
+    g_auto(Wording) wording = wording_of_boolean(text, words);
+    if (wording.subject || plan->target.negated)
+        target_clear(&plan->target);
 
-    Words core = lexicon_trim(planner->english, planner->words);
+    Words core = lexicon_trim(planner->english, words);
     Leaning leaning = core.count == 1 ? leaning_of(core.at[0]) : (Leaning){0};
     if (leaning.sign)
         return use_scenery(planner, leaning, error);
     plan->route = ROUTE_LANGUAGE;
     language_word_yes_or_no(plan->queries, wording.question);
     return use_wording(planner, &wording, error);
+}
+
+static gboolean plan_boolean(const Planner *planner, GError **error)
+{
+    Plan *plan = planner->plan;
+    Target *target = &plan->target;
+    Words words = wording_condition(planner->text, planner->words);
+    plan->is_yes_or_no = TRUE;
+    *target = find_target(planner, words);
+    g_auto(Wording) wording = wording_of_boolean(planner->text, words);
+
+    /* One look at the whole picture will do for a check, unless things must be told apart. */
+    gboolean needs_each = target->must_fail || target->least > 1 || target->is_exact;
+    if (target->names && !target->needs_all &&
+        (target_is_plain(target) || (!wording.subject && (!target->check || needs_each))))
+        return use_detector(planner, error);
+
+    g_autofree char *opposite = wording_affirm(planner->text, words);
+    if (!opposite)
+        return plan_open_boolean(planner, planner->text, words, error);
+    g_auto(GStrv) split = words_split(opposite);
+    guint yes = plan->yes;
+    plan->yes = plan->no;
+    plan->no = yes;
+    plan->is_inverted = TRUE;
+    target_clear(target);
+    return plan_open_boolean(planner, opposite, words_all(split), error);
 }
 
 static void add_alternative(const Planner *planner, const char *label)
@@ -157,15 +187,26 @@ static gboolean are_all_things(const Plan *plan)
     return TRUE;
 }
 
+static guint next_real_choice(const Plan *plan, guint from)
+{
+    while (plan_alternative(plan, from)->is_none)
+        from++;
+    return from;
+}
+
+/* Two real choices may amount to a boolean. */
 static gboolean plan_pair(const Planner *planner, gboolean *planned, GError **error)
 {
     Plan *plan = planner->plan;
-    const char *first = plan_alternative(plan, 0)->words,
-               *second = plan_alternative(plan, 1)->words;
-    Leaning one = leaning_of(first), other = leaning_of(second);
-    plan->yes_is_second = word_in(first, NO) && word_in(second, YES);
+    guint early = next_real_choice(plan, 0), late = next_real_choice(plan, early + 1);
+    gboolean no_is_first = word_in(plan_alternative(plan, early)->words, NO);
+    plan->yes = no_is_first ? late : early;
+    plan->no = no_is_first ? early : late;
+    const char *yes = plan_alternative(plan, plan->yes)->words;
+    const char *no = plan_alternative(plan, plan->no)->words;
+    Leaning one = leaning_of(yes), other = leaning_of(no);
     *planned = TRUE;
-    if (plan->yes_is_second || (word_in(first, YES) && word_in(second, NO)))
+    if (word_in(yes, YES) && word_in(no, NO))
         return plan_boolean(planner, error);
     plan->is_yes_or_no = *planned = one.trait == other.trait && one.sign * other.sign < 0;
     return !*planned || use_scenery(planner, one, error);
@@ -183,7 +224,7 @@ static gboolean plan_choice(const Planner *planner, GError **error)
     if (!real)
         return field_refuse(planner->field, error, "every choice means \"none\"");
     gboolean planned = FALSE;
-    if (count == 2 && !plan_pair(planner, &planned, error))
+    if (real == 2 && !plan_pair(planner, &planned, error))
         return FALSE;
     if (planned || (are_all_things(plan) && (only_asks_which(planner->own, planner->words) ||
                                              only_asks_which(planner->english, planner->words))))
@@ -223,11 +264,8 @@ static gboolean plan_count(const Planner *planner, GError **error)
     Plan *plan = planner->plan;
     Target *target = &plan->target;
     *target = find_target(planner, planner->words);
-    if (target->names && target->least == 1 && !target->negated) {
-        if (target->check)
-            language_word_yes_or_no(plan->checks, target->check);
-        return !target->check || require_english(planner, error);
-    }
+    if (target->names && target->least == 1 && !target->negated)
+        return use_detector(planner, error);
     target_clear(target);
     gboolean counts = wording_counts(planner->words);
     if (!counts && words_find(planner->words, READINGS) >= 0)
@@ -245,7 +283,8 @@ static gboolean plan_field(FormField *field, const Lexicon *own, const Lexicon *
                            GError **error)
 {
     Plan *plan = &field->plan;
-    *plan = (Plan){.alternatives = g_array_new(FALSE, FALSE, sizeof(Alternative)),
+    *plan = (Plan){.no = 1,
+                   .alternatives = g_array_new(FALSE, FALSE, sizeof(Alternative)),
                    .queries = queries_new(),
                    .checks = queries_new(),
                    .subject = queries_new()};

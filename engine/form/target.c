@@ -52,11 +52,30 @@ static Words take_quantity(Target *target, Words words)
         target->least = third + (word_in(first, "more") || word_in(word_at(words, 1), "most"));
         return words_after(words, 3);
     }
+    if (word_in(first, "exactly only just") && number_of(word_at(words, 1))) {
+        target->least = number_of(words.at[1]);
+        target->is_exact = TRUE;
+        return words_after(words, 2);
+    }
+    if (word_in(first, "multiple several")) {
+        target->least = 2;
+        return words_after(words, 1);
+    }
+    if (word_in(first, "nobody niemand nadie nikt")) { /* the word also names the thing */
+        target->negated = TRUE;
+        return words;
+    }
+    if (words.count == 2 && word_in(first, "no") && word_in(words.at[1], "one")) {
+        static char *someone[] = {"someone"};
+        target->negated = TRUE;
+        return (Words){someone, 1};
+    }
     if (number_of(first)) {
         target->least = number_of(first);
         return words_after(words, word_in(word_at(words, 2), "more") ? 3 : 1);
     }
-    target->negated = word_in(first, "no kein keine geen brak aucun aucune ningun nessun");
+    target->negated =
+        word_in(first, "no zero without kein keine geen brak aucun aucune ningun nessun");
     if (!target->negated && word_in(word_last(words), "absent missing gone")) {
         target->negated = TRUE;
         return words_first(words, words.count - 1);
@@ -86,7 +105,9 @@ static void take_simple_qualifier(Target *target, Words *words)
 {
     gboolean alone = words->count == 1;
     int side = words_find(*words, "left right");
-    if (alone && word_in(words->at[0], COLOURS) && !target->colour) {
+    /* A traffic light's colour is that of its lamp, and its mask is mostly housing. */
+    if (alone && word_in(words->at[0], COLOURS) && !target->colour &&
+        !target_names(target, "traffic light")) {
         target->colour = g_intern_string(word_in(words->at[0], "grey") ? "gray" : words->at[0]);
         words->count = 0;
     } else if (side >= 0 &&
@@ -98,10 +119,23 @@ static void take_simple_qualifier(Target *target, Words *words)
     }
 }
 
-static char *word_check(Words before, const char *noun, Words after)
+/* The language model overlooks "not" and "without", so it is asked the opposite. */
+static gboolean take_denial(Words *before, Words *after)
+{
+    Words *denied = before->count ? before : after;
+    if ((before->count && after->count) || denied->count < 2 ||
+        !word_in(denied->at[0], "not non without"))
+        return FALSE;
+    *denied = words_after(*denied, !word_in(denied->at[0], "without"));
+    return TRUE;
+}
+
+static char *word_check(Words before, const char *noun, Words after, gboolean is_denied)
 {
     g_autofree char *adjectives = words_join(before), *rest = words_join(after);
     g_autofree char *phrase = g_strconcat(adjectives, before.count ? " " : "", noun, NULL);
+    if (is_denied && word_in(word_at(after, 0), "without"))
+        return g_strdup_printf("Does the %s have%s?", phrase, rest + strlen(after.at[0]));
     if (after.count)
         return g_strdup_printf("Is the %s %s?", phrase, rest);
     if (before.count == 1 && (word_in(adjectives, STATES) || english_is_gerund(adjectives) ||
@@ -145,8 +179,9 @@ static gboolean parse(Target *target, const Lexicon *lexicon, Words words)
     const char *noun = mention.narrower         ? mention.narrower
                        : target->names->len > 1 ? "object"
                                                 : target->names->pdata[0];
+    target->must_fail = take_denial(&before, &after);
     if (before.count || after.count || mention.narrower)
-        target->check = word_check(before, noun, after);
+        target->check = word_check(before, noun, after, target->must_fail);
     return TRUE;
 }
 

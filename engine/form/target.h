@@ -13,10 +13,12 @@ typedef struct {
     GPtrArray *names;   /* the detector's; NULL if it cannot help */
     const char *colour; /* or NULL */
     Side side;
-    char *check; /* a question that each must also pass, in close-up; or NULL */
+    char *check;        /* a question that each must also pass, in close-up; or NULL */
+    gboolean must_fail; /* that question, as for "people without helmets" */
 
     /* What makes a boolean true: so many or more, or if `negated` fewer. */
     int least;
+    gboolean is_exact; /* and no more */
     gboolean negated;
     gboolean needs_all; /* "a cat and a dog" */
 } Target;

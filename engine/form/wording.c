@@ -13,7 +13,8 @@
     ATTRIBUTES " " PICTURES " weather time day season location setting place environment area "    \
                "activity action posture pose mood background foreground surface ground landscape " \
                "lighting light occasion event city country style direction situation category "    \
-               "class label answer result value age speed distance temperature visibility traffic"
+               "subject class label answer result value age speed distance temperature "           \
+               "visibility traffic"
 
 #define WEATHER_AND_TIME                                                                           \
     "night day dark bright sunny cloudy foggy rainy snowy windy overcast indoors outdoors inside " \
@@ -76,7 +77,8 @@ static void set_subject(Wording *wording, Words noun)
         return;
     wording->topic = g_strdup(word_last(noun));
     gboolean is_abstract =
-        word_in(word_last(noun), ABSTRACT) && !word_in(word_last(noun), "light frame camera");
+        (word_in(word_last(noun), ABSTRACT) && !word_in(word_last(noun), "light frame camera")) ||
+        (noun.count == 1 && (english_is_gerund(noun.at[0]) || english_is_participle(noun.at[0])));
     wording->subject = is_abstract ? NULL : words_join(noun);
 }
 
@@ -147,7 +149,10 @@ static Wording from_phrase(Words words)
     const char *first = word_at(words, 0), *next = word_at(rest, 0);
 
     Wording wording = {0};
-    if (english_is_gerund(first) && words.count > 1) {
+    /* "wearing a helmet", but not "loading bay taken" */
+    gboolean ends_in_state =
+        noun.count > 1 && rest.count == 1 && (word_in(next, STATES) || english_is_participle(next));
+    if (english_is_gerund(first) && words.count > 1 && !ends_in_state) {
         wording.question = filled("Is someone ", words, "?");
     } else if (rest.count && (rest.count == 1 || !word_in(next, PREPOSITIONS))) {
         wording.question =
@@ -167,6 +172,36 @@ static Wording from_phrase(Words words)
     return wording;
 }
 
+Words wording_condition(const char *text, Words words)
+{
+    if (word_in(word_last(words), "not") && word_in(word_at(words, words.count - 2), "or") &&
+        words.count > 2)
+        words.count -= 2;
+    int lead = is_sentence(text, words) ? -1 : words_find(words_first(words, 4), "whether if when");
+    if (lead >= 0 && word_in(word_at(words, lead + 1), "or"))
+        lead += 2;
+    return lead + 1 < words.count ? words_after(words, lead + 1) : words;
+}
+
+char *wording_affirm(const char *text, Words words)
+{
+    int denial = words_find(words, "no not without");
+    /* "no entry sign" names a thing, and in "Is anyone not seated?" the "not" is about one person.
+     */
+    if (denial < 0 || denial == words.count - 1 ||
+        words_find(words, "sign signs and or but") >= 0 ||
+        words_find(words_first(words, denial), "a an any some anyone anybody someone somebody all "
+                                               "every everyone everybody") >= 0)
+        return NULL;
+    gboolean is_not = word_in(words.at[denial], "not");
+    if (!is_not && denial && !word_in(words.at[denial - 1], "is are has there"))
+        return NULL;
+    g_autofree char *start = words_join(words_first(words, denial));
+    g_autofree char *end = words_join(words_after(words, denial + 1));
+    const char *joint = !denial ? "" : !is_not && is_sentence(text, words) ? " any " : " ";
+    return g_strconcat(start, joint, end, is_sentence(text, words) ? "?" : "", NULL);
+}
+
 Wording wording_of_boolean(const char *text, Words words)
 {
     if (is_sentence(text, words)) {
@@ -174,9 +209,6 @@ Wording wording_of_boolean(const char *text, Words words)
         find_subject(&wording, words);
         return wording;
     }
-    int lead = words_find(words_first(words, 3), "whether if when");
-    words = words_after(words, lead + 1);
-    words = words_after(words, word_in(word_at(words, 0), "or") ? 2 : 0);
     int verb = words_find(words, "is are");
     return verb > 0 ? from_statement(words, verb) : from_phrase(words);
 }

@@ -11,6 +11,12 @@ typedef struct {
 } Wording;
 
 /* Each takes the text as it was written, and its words. */
+/* What a boolean turns on: without a lead such as "true if", or a closing "or not". */
+Words wording_condition(const char *text, Words words);
+
+/* The opposite of a denial such as "no smoke", which the language model would misread; or NULL. */
+char *wording_affirm(const char *text, Words words);
+
 Wording wording_of_boolean(const char *text, Words words);
 Wording wording_of_choice(const char *text, Words words, gboolean among_states);
 Wording wording_of_count(const char *text, Words words);

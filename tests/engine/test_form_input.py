@@ -70,6 +70,7 @@ def test_a_bad_field_is_named(kind, cause):
         (b'{"a":{"type":"boolean"},\n}', "line 1:24"),
         (b"{'a':1}", "double quotes"),
         (b'{"a\\ud800\\ud800":{"type":"boolean"}}', "surrogate pair"),
+        (b'{"a\\u12":{"type":"boolean"}}', "lacks digits"),
         (b'{"a\\u0000b":{"type":"boolean"}}', "NUL"),
         (json.dumps(GATE).encode("utf-16"), "save it as UTF-8"),
         (b'{"a":' * 10000, "nested"),
@@ -95,6 +96,10 @@ def test_a_bad_form_is_refused_quickly(text, cause):
 def test_as_editors_save_it():
     pretty = json.dumps(GATE, indent="\t").replace("\n", "\r\n") + "\r\n"
     assert Form(pretty.encode("utf-8-sig")).explain() == Form(GATE).explain()
+
+
+def test_an_escaped_emoji_is_read():
+    assert plan("cars \N{AUTOMOBILE}", COUNT) == "detector counts car"
 
 
 def test_as_pydantic_writes_it():
@@ -131,6 +136,14 @@ def test_fields_may_have_the_names_of_keywords():
         ("no_people", BOOLEAN, "detector looks for fewer than 1 person"),
         ("More than two sofas?", BOOLEAN, "detector looks for at least 3 couch"),
         ("cat or dog", {"enum": ["no", "yes"]}, "detector looks for at least 1 cat or dog"),
+        ("Is nobody there?", BOOLEAN, "detector looks for fewer than 1 person"),
+        ("no one in sight", BOOLEAN, "detector looks for fewer than 1 person"),
+        ("exactly two cars", BOOLEAN, "detector looks for exactly 2 car"),
+        ("multiple_people", BOOLEAN, "detector looks for at least 2 person"),
+        ("Set to true when a car is visible", BOOLEAN, "detector looks for at least 1 car"),
+        ("Is there a cat or not?", BOOLEAN, "detector looks for at least 1 cat"),
+        ("car", {"enum": ["unknown", "absent", "present"]}, "detector looks for at least 1 car"),
+        ("How many people are there in total?", COUNT, "detector counts person"),
         ("number of buses", COUNT, "detector counts bus"),
         ("hot dogs", COUNT, "detector counts hot dog"),
         ("red cars", COUNT, "detector counts red car"),
@@ -150,7 +163,9 @@ def test_what_needs_no_language_model(name, kind, expected):
     ("name", "kind", "question"),
     [
         ("people wearing helmets", COUNT, "Is the person wearing helmets?"),
-        ("people without helmets", COUNT, "Is the person without helmets?"),
+        ("red traffic lights", COUNT, "Is this a red traffic light?"),
+        ("Are there many people?", BOOLEAN, "Are there many people?"),
+        ("loading_bay_taken", BOOLEAN, "Is the loading bay taken?"),
         ("women", COUNT, "Is this a woman?"),
         ("police cars", COUNT, "Is this a police car?"),
         ("car doors", COUNT, "How many car doors are there?"),
@@ -167,6 +182,23 @@ def test_what_needs_no_language_model(name, kind, expected):
 )
 def test_a_qualified_question_is_not_the_plain_one(name, kind, question):
     assert f'"{question}"' in plan(name, kind)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "expected"),
+    [
+        ("people without a hat", COUNT, '"Does the person have a hat?", and must say no'),
+        ("Is anyone not seated?", BOOLEAN, '"Is the person seated?", and must say no'),
+        ("no_smoke", BOOLEAN, '"Is there smoke in the image?"; the answer is the opposite'),
+        ("Is the gate not shut?", BOOLEAN, '"Is the gate shut?"; the answer is the opposite'),
+    ],
+)
+def test_a_denial_is_asked_as_its_opposite(name, kind, expected):
+    assert expected in plan(name, kind)
+
+
+def test_a_sign_is_no_denial():
+    assert "opposite" not in plan("no entry sign", BOOLEAN)
 
 
 @pytest.mark.parametrize(

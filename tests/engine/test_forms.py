@@ -56,13 +56,17 @@ def test_things_that_the_detector_knows(context, person):
         "vehicle": {"enum": ["car", "bus"]},
         "vehicle_box": box_of("vehicle"),
         "ride": {"enum": ["other", "train"]},
+        "exactly one cat": BOOLEAN,
+        "exactly two cats": BOOLEAN,
+        "dog": {"enum": ["unknown", "absent", "present"]},
         "pet_box": box_of("pet"),
     }
     answers = context.fill(person, form, max_objects=1)
     assert list(answers) == list(form)
     assert list(answers["pet"]["probabilities"]) == ["dog", "cat", "-"]
     *found, box = values(answers).values()
-    assert found == [True, "no", False, 1, 0, 0, 0, "cat", None, None, "other"]
+    assert found[:11] == [True, "no", False, 1, 0, 0, 0, "cat", None, None, "other"]
+    assert found[11:] == [True, False, "absent"]
     assert box == next(one["bbox"] for one in context.objects(person) if one["name"] == "cat")
 
 
@@ -107,9 +111,13 @@ def test_open_questions(context, samples):
         "people smiling": COUNT,
         "people sleeping": COUNT,
         "suit_box": box_of("suit_colour"),
+        "people not smiling": COUNT,
+        "people not sleeping": COUNT,
+        "Is the woman not smiling?": BOOLEAN,
     }
     answers = context.fill(np.array(Image.open(samples.person).convert("RGB")), form)
     expected = ["orange", "orange", None, True, False, None, None, "indoors", 0, 1, 0, None]
+    expected += [0, 1, False]
     assert list(values(answers).values()) == expected
     assert answers["reordered"] == answers["suit_colour"]
 
