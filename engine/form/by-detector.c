@@ -66,31 +66,15 @@ static double total_score(const GPtrArray *sightings)
     return sum;
 }
 
-static double log_size(const Sheet *sheet, const Sighting *sighting)
-{
-    return log(MAX(box_area(sighting->box) / box_area(view_region(sheet->view)), 1e-5)) + 3;
-}
-
-static Features summarise(const Sheet *sheet, const GPtrArray *sightings)
+static Features summarise(const GPtrArray *sightings)
 {
     double best = sightings->len ? nth(sightings, 0)->score : 0;
-    return (Features){{1, log_odds(best), log(total_score(sightings)),
-                       sightings->len ? log_size(sheet, nth(sightings, 0)) : 0,
-                       log(1 + sightings->len), !sightings->len}};
-}
-
-/* The detector often gives a second box to a thing, or to a part of it. */
-static double overlap_with_better(const GPtrArray *sightings, guint index)
-{
-    double most = 0;
-    for (guint i = 0; i < index; i++)
-        most = MAX(most, box_iou(nth(sightings, i)->box, nth(sightings, index)->box));
-    return most;
+    return (Features){{1, log_odds(best), log(total_score(sightings))}};
 }
 
 static double presence(const Sheet *sheet, const FormField *field, const GPtrArray *sightings)
 {
-    return logistic(sheet_weigh(sheet, FIT_PRESENCE, field, summarise(sheet, sightings)));
+    return logistic(sheet_weigh(sheet, FIT_PRESENCE, field, summarise(sightings)));
 }
 
 gboolean detector_finds(const Sheet *sheet, const FormField *field, double *chance, GError **error)
@@ -161,7 +145,7 @@ static double *tally(const Sheet *sheet, const FormField *field, const GPtrArray
     g_autofree double *fits = qualify(sheet, field, sightings, error);
     if (!fits)
         return NULL;
-    Features summary = summarise(sheet, sightings);
+    Features summary = summarise(sightings);
     double missed = fits[sightings->len] * exp(sheet_weigh(sheet, FIT_MISSED, field, summary));
     *length = sightings->len + 1 + MAX_MISSED;
     double *chances = g_new0(double, *length);
@@ -170,9 +154,7 @@ static double *tally(const Sheet *sheet, const FormField *field, const GPtrArray
 
     add_one(chances, *length, fits[0]);
     for (guint i = 1; i < sightings->len; i++) {
-        Features features = {{1, log_odds(nth(sightings, i)->score), summary.values[1],
-                              overlap_with_better(sightings, i), log_size(sheet, nth(sightings, i)),
-                              summary.values[2]}};
+        Features features = {{1, log_odds(nth(sightings, i)->score), summary.values[1]}};
         add_one(chances, *length,
                 fits[i] * logistic(sheet_weigh(sheet, FIT_FURTHER, field, features)));
     }
@@ -194,7 +176,7 @@ static gboolean choose(const Sheet *sheet, const FormField *field, GError **erro
         g_autoptr(GPtrArray) sightings = gather(sheet, &alternative->target, error);
         if (!sightings)
             return FALSE;
-        weights[i] = sheet_weigh(sheet, FIT_WHICH, field, summarise(sheet, sightings));
+        weights[i] = sheet_weigh(sheet, FIT_WHICH, field, summarise(sightings));
     }
     softmax(weights, count + 1);
     answers_choose(sheet->answers, field, weights);

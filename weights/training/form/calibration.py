@@ -16,21 +16,26 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
-from torch.nn.functional import logsigmoid
+from torch.nn.functional import logsigmoid, pad
+from torch.nn.utils.rnn import pad_sequence
 
 from ..detector.stages import BUILD
-from .questions import NONE, Asked, as_form, from_annotations, from_list
+from .questions import MOST_COUNTED, NONE, Asked, as_form, from_annotations, from_list
 
 FOLDER = Path(__file__).parents[2] / "forms"
 WEIGHTS = FOLDER / "calibration.safetensors"
 
 # In the order of engine/form/calibration.h.
 PRESENCE, FURTHER, MISSED, WHICH, YES, SEEN, CHOICE, SOME = range(8)
+FITS, FEATURES = 8, 6
 DECAY = 0.3
 
 # The rows of features that each fit was given, for one field.
 Features = dict[int, Tensor]
 Sample = tuple[Asked, Features]
+
+# From the weights to the log probability of the true answers.
+Likelihood = Callable[[Tensor], Tensor]
 
 
 def observe(photo: Path, questions: list[Asked]) -> Iterator[Sample]:
@@ -73,22 +78,43 @@ def language_samples(folder: Path) -> Iterator[Sample]:
                 yield asked, features
 
 
-def _further(count: int, logits: Features) -> Tensor:
-    """The log probability of `count` things after the first, as by-detector.c tallies them."""
-    rate, steps = logits[MISSED][0], torch.arange(count + 1)
-    chances = (steps * rate - rate.exp() - torch.lgamma(steps + 1.0)).exp()
-    for chance in logits.get(FURTHER, torch.zeros(0)).sigmoid():
-        chances = chances * (1 - chance) + torch.nn.functional.pad(chances[:-1], (1, 0)) * chance
-    return (chances[count] + 1e-9).log()
+def _stacked(samples: list[Sample], topic: str, fit: int) -> Tensor:
+    """As [question][row][feature]. Rows that only pad are zero."""
+    return pad_sequence(
+        [rows.get(fit, torch.zeros(0, FEATURES)) for one, rows in samples if one.topic == topic],
+        batch_first=True,
+    )
 
 
-def _detector(asked: Asked, logits: Features) -> Tensor:
-    if asked.topic == "count":
-        return _further(int(asked.truth) - 1, logits)
-    if asked.topic == "presence":
-        return logsigmoid(logits[PRESENCE][0] * (1 if asked.truth == "true" else -1))
-    index = [*asked.kind["enum"], NONE].index(asked.truth)
-    return torch.cat([logits[WHICH], torch.zeros(1)]).log_softmax(0)[index]
+def _further(rates: Tensor, chances: Tensor) -> Tensor:
+    """The chance of each number of things after the first, as by-detector.c tallies them."""
+    steps = torch.arange(MOST_COUNTED)
+    counts = (steps * rates - rates.exp() - torch.lgamma(steps + 1.0)).exp()
+    for chance in chances.split(1, dim=1):
+        counts = counts * (1 - chance) + pad(counts[:, :-1], (1, 0)) * chance
+    return counts
+
+
+def detector_likelihood(samples: list[Sample]) -> Likelihood:
+    presence, which = _stacked(samples, "presence", PRESENCE), _stacked(samples, "which", WHICH)
+    missed, further = _stacked(samples, "count", MISSED), _stacked(samples, "count", FURTHER)
+    asked = [one for one, _ in samples]
+    signs = torch.tensor([1 if q.truth == "true" else -1 for q in asked if q.topic == "presence"])
+    numbers = torch.tensor([[int(q.truth) - 1] for q in asked if q.topic == "count"])
+    chosen = torch.tensor(
+        [[[*q.kind["enum"], NONE].index(q.truth)] for q in asked if q.topic == "which"]
+    )
+
+    def likelihood(weights: Tensor) -> Tensor:
+        chances = (further @ weights[FURTHER]).sigmoid() * further.any(dim=2)
+        counts = _further(missed @ weights[MISSED], chances)
+        return (
+            logsigmoid(presence[:, 0] @ weights[PRESENCE] * signs).sum()
+            + (counts.gather(1, numbers) + 1e-9).log().sum()
+            + pad(which @ weights[WHICH], (0, 1)).log_softmax(1).gather(1, chosen).sum()
+        )
+
+    return likelihood
 
 
 def _language(asked: Asked, logits: Features) -> Tensor:
@@ -105,28 +131,35 @@ def _language(asked: Asked, logits: Features) -> Tensor:
     return answerable + logits[CHOICE].log_softmax(0)[asked.kind["enum"].index(asked.truth)]
 
 
-def fit(
-    samples: list[Sample], likelihood: Callable[[Asked, Features], Tensor], shape: torch.Size
-) -> Tensor:
-    weights = torch.zeros(shape, requires_grad=True)
-    optimiser = torch.optim.LBFGS([weights], max_iter=60, line_search_fn="strong_wolfe")
+def language_likelihood(samples: list[Sample]) -> Likelihood:
+    def likelihood(weights: Tensor) -> Tensor:
+        return torch.stack(
+            [
+                _language(asked, {fit: rows @ weights[fit] for fit, rows in features.items()})
+                for asked, features in samples
+            ]
+        ).sum()
+
+    return likelihood
+
+
+def fit(likelihood: Likelihood) -> Tensor:
+    weights = torch.zeros(FITS, FEATURES, requires_grad=True)
+    optimiser = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
 
     def step() -> Tensor:
         optimiser.zero_grad()
-        loss = DECAY * weights[:, 1:].square().sum()
-        for asked, features in samples:
-            loss = loss - likelihood(asked, {k: rows @ weights[k] for k, rows in features.items()})
+        loss = DECAY * weights[:, 1:].square().sum() - likelihood(weights)
         loss.backward()
         return loss
 
     optimiser.step(step)
-    print(f"{len(samples)} questions, mean loss {step().item() / len(samples):.3f}")
     return weights.detach()
 
 
 PARTS = {
-    "detector": (detector_samples, _detector, slice(PRESENCE, YES)),
-    "language": (language_samples, _language, slice(YES, None)),
+    "detector": (detector_samples, detector_likelihood, slice(PRESENCE, YES)),
+    "language": (language_samples, language_likelihood, slice(YES, None)),
 }
 
 
@@ -138,8 +171,11 @@ def main() -> None:
     torch.set_num_threads(1)
     weights = load_file(WEIGHTS)["weights"].clone()
     for part in [arguments.only] if arguments.only else PARTS:
-        gather, likelihood, rows = PARTS[part]
-        weights[rows] = fit(list(gather(arguments.photos)), likelihood, weights.shape)[rows]
+        gather, likelihood_of, rows = PARTS[part]
+        samples = list(gather(arguments.photos))
+        likelihood = likelihood_of(samples)
+        weights[rows] = fit(likelihood)[rows]
+        print(f"{part}: {len(samples)} questions, loss {-likelihood(weights) / len(samples):.3f}")
     save_file({"weights": weights}, WEIGHTS)
     print(weights)
 
