@@ -189,11 +189,19 @@ def test_only_the_needed_models_are_loaded(tmp_path, person):
 
 
 @pytest.mark.slow
-def test_accuracy(context, data):
+def test_accuracy_on_annotated_things(context, data):
     measured = form_accuracy.annotated(context, data)
     for topic, least in {"presence": 0.91, "which": 0.85, "count": 0.52, "box": 0.8}.items():
         assert measured[topic]["right"] >= least, measured
     assert measured["all"]["calibration_error"] <= 0.08
-    opened = form_accuracy.open_questions(context, data)
-    assert opened["right"] >= 0.8 and opened["changed_by_reordering"] == 0, opened
+
+
+@pytest.mark.slow
+def test_accuracy_on_open_questions(context, data):
+    measured = form_accuracy.open_questions(context, data)
+    assert measured["right"] >= 0.8 and measured["changed_by_reordering"] == 0, measured
+
+
+@pytest.mark.slow
+def test_accuracy_on_plates(context, data):
     assert form_accuracy.plates(context, data)["right"] >= 0.65
