@@ -106,7 +106,7 @@ def test_open_questions(context, samples):
         "Is she asleep?": BOOLEAN,
         "gate": {"enum": ["open", "closed"]},
         "Is the gate open?": BOOLEAN,
-        "location": {"enum": ["outdoors", "indoors"]},
+        "no snow": {"enum": ["no", "yes"]},
         "ladders": COUNT,
         "people smiling": COUNT,
         "people sleeping": COUNT,
@@ -116,7 +116,7 @@ def test_open_questions(context, samples):
         "Is the woman not smiling?": BOOLEAN,
     }
     answers = context.fill(np.array(Image.open(samples.person).convert("RGB")), form)
-    expected = ["orange", "orange", None, True, False, None, None, "indoors", 0, 1, 0, None]
+    expected = ["orange", "orange", None, True, False, None, None, "yes", 0, 1, 0, None]
     expected += [0, 1, False]
     assert list(values(answers).values()) == expected
     assert answers["reordered"] == answers["suit_colour"]
