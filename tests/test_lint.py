@@ -33,7 +33,9 @@ def test_clang_tidy():
     assert set(files) <= built
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         list(
-            pool.map(lambda file: check("clang-tidy-22", "--quiet", "-p", "build-clang", file), files)
+            pool.map(
+                lambda file: check("clang-tidy-22", "--quiet", "-p", "build-clang", file), files
+            )
         )
 
 

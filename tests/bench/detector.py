@@ -12,6 +12,7 @@ from PIL import Image
 from tests import library
 
 from . import detector_peers as peers
+from .kept import kept
 from .timing import Contender, cold_start, element, milliseconds, timed
 
 BOXES_ONLY = "sections=objects masks=false"
@@ -72,9 +73,17 @@ def accuracy(data: Path) -> dict:
         logits, boxes = run(np.array(scaled))
         return scores.calibrated(reference.detections(logits, boxes))
 
-    any_shape = {"oasis": measure.engine(), "pytorch_f32": measure.pytorch()}
-    every = any_shape | {"openvino_int8": openvino}
+    ours, video = measure.engine(), data / "video"
     return {
-        "coco_test": {n: measure.on_photos(d, data / "coco/test") for n, d in any_shape.items()},
-        "street": {n: measure.on_street(d, data / "video") for n, d in every.items()},
+        "coco_test": {
+            "oasis": measure.on_photos(ours, data / "coco/test"),
+            "pytorch_f32": measure.published_on_photos(data),
+        },
+        "street": {
+            "oasis": measure.on_street(ours, video),
+            "pytorch_f32": kept(
+                "street", "transformers", lambda: measure.on_street(measure.pytorch(), video)
+            ),
+            "openvino_int8": kept("street", "openvino", lambda: measure.on_street(openvino, video)),
+        },
     }

@@ -16,6 +16,8 @@ from tests.library import Context
 from weights.training.detector import coco, reference, scores
 from weights.training.detector.reference import Detection
 
+from .kept import kept
+
 DEFAULT_CONF, DEFAULT_MAX_OBJECTS = 0.3, 64
 
 # Every candidate in a picture, with its calibrated score, best first.
@@ -49,12 +51,12 @@ def _f1(found: list[list[Detection]], truths: list[list[Detection]]) -> dict[str
     """With default options, and at the threshold that suits this very data best."""
     total = sum(map(len, truths))
     pairs = list(zip(found, truths, strict=True))
-    kept = [hit for some, true in pairs for hit in coco.match(_by_default(some), true)]
+    shown = [hit for some, true in pairs for hit in coco.match(_by_default(some), true)]
     hits = np.array([hit for some, true in pairs for hit in coco.match(some, true)])
     ranked = hits[np.argsort([-one.score for some in found for one in some], kind="stable")]
     best = (2 * ranked.cumsum() / (np.arange(1, len(ranked) + 1) + total)).max()
     return {
-        "f1": round(float(2 * sum(kept) / (len(kept) + total)), 3),
+        "f1": round(float(2 * sum(shown) / (len(shown) + total)), 3),
         "best_f1": round(float(best), 3),
     }
 
@@ -105,3 +107,7 @@ def on_street(detect: Detector, folder: Path, step: int = 3) -> dict[str, float]
                 [Detection("person", 1, coco.corners(b, *frame.size)) for b in boxes[index]]
             )
     return _f1(found, truths)
+
+
+def published_on_photos(data: Path) -> dict[str, float]:
+    return kept("coco", "transformers", lambda: on_photos(pytorch(), data / "coco/test"))

@@ -28,7 +28,7 @@ CACHE = BUILD / "text-cache"
 THREADS = len(os.sched_getaffinity(0))
 
 # The peers are slow, so all three readers are compared on one picture in this many.
-SAMPLING = {"iiit5k": 10, "icdar2013": 3, "accents": 5, "exact_lines": 5, "textures": 2}
+SAMPLING = {"iiit5k": 15, "icdar2013": 5, "accents": 10, "exact_lines": 10, "textures": 4}
 
 
 def share_right(read: Reader, cases: Iterable[Case]) -> float:

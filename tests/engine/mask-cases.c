@@ -17,9 +17,9 @@ static void read_input(gpointer to, gsize size)
 static void print_records(Team *team, gpointer data)
 {
     char **arguments = data;
-    OasisPicture picture = {.width = atoi(arguments[1]),
-                            .height = atoi(arguments[2]),
-                            .orientation = atoi(arguments[3])};
+    OasisPicture picture = {.width = (int)strtol(arguments[1], NULL, 10),
+                            .height = (int)strtol(arguments[2], NULL, 10),
+                            .orientation = (int)strtol(arguments[3], NULL, 10)};
     g_autofree guint8 *bytes = g_malloc(4 * picture.width * picture.height);
     read_input(bytes, 4 * picture.width * picture.height);
     Tensor pixels = tensor_bytes(bytes, picture.width, picture.height, 4, 0);
@@ -29,7 +29,7 @@ static void print_records(Team *team, gpointer data)
     }
 
     const char *name = g_getenv("NAME");
-    int count = atoi(arguments[4]);
+    int count = (int)strtol(arguments[4], NULL, 10);
     g_autofree MaskLogits *logits = g_new(MaskLogits, count);
     g_autoptr(GArray) objects = g_array_new(FALSE, FALSE, sizeof(OasisObject));
     for (int i = 0; i < count; i++) {

@@ -114,7 +114,8 @@ static void test_cuts_outvote_one_that_is_wrong(void)
     g_auto(Keywords) none = keywords_spell(&alphabet, NULL, 0);
     Reading reading;
     choose_reading(&alphabet, &none, cuts, G_N_ELEMENTS(cuts), &reading);
-    g_assert_cmpmem(reading.spelling.classes, reading.spelling.length, spell("cat").classes, 3);
+    Spelling cat = spell("cat");
+    g_assert_cmpmem(reading.spelling.classes, reading.spelling.length, cat.classes, 3);
     for (guint i = 0; i < G_N_ELEMENTS(cuts); i++)
         g_free(cuts[i].values);
 }

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.slow
 
 def test_coco(data):
     ours = accuracy.on_photos(accuracy.engine(), data / "coco/test")
-    published = accuracy.on_photos(accuracy.pytorch(), data / "coco/test")
+    published = accuracy.published_on_photos(data)
     for measure in ("f1", "ap", "ap_conf_0"):
         assert ours[measure] >= published[measure] - 0.01, (ours, published)
 

@@ -34,7 +34,7 @@ int main(int argc, char **argv)
     g_assert_cmpint(argc, ==, 3);
     g_autofree char *pixels = NULL;
     g_assert_true(g_file_get_contents("rgb", &pixels, NULL, NULL));
-    int width = atoi(argv[1]), height = atoi(argv[2]);
+    int width = (int)strtol(argv[1], NULL, 10), height = (int)strtol(argv[2], NULL, 10);
     OasisPicture picture = {OASIS_FORMAT_RGB, width, height, {(guint8 *)pixels}, {3 * width}};
     g_autoptr(Executor) executor = executor_new(1, NULL);
     return !executor_run(executor, run, &picture, NULL, NULL);

@@ -63,7 +63,7 @@ INLINE void store_bytes(guint8 *to, const Ints *values, int count)
 INLINE Ints short_dot_add(Ints sum, Ints bytes, Ints weights, gboolean is_first)
 {
     Ints products = _mm256_maddubs_epi16(bytes, weights);
-    if (is_first)
+    if (is_first) /* NOLINT(bugprone-branch-clone): it does not read assembly */
         __asm__ volatile("" : "=x"(sum) : "0"(products));
     else
         __asm__ volatile("vpaddw %1, %0, %0" : "+x"(sum) : "x"(products));

@@ -28,8 +28,10 @@ static gboolean serve(Team *team, gpointer model, GError **error)
     g_autoptr(Detector) detector = detector_load(&compute, model, error);
 
     int width, height, size;
+    /* NOLINTBEGIN(bugprone-unchecked-string-*, clang-analyzer-optin.taint.*): ours is the input */
     while (detector && scanf("%d %d %d%*c", &width, &height, &size) == 3) {
         g_autofree guint8 *pixels = g_malloc((gsize)3 * width * height);
+        /* NOLINTEND(bugprone-unchecked-string-*, clang-analyzer-optin.taint.*) */
         g_assert_cmpint(fread(pixels, 3 * width, height, stdin), ==, height);
         OasisPicture picture = {OASIS_FORMAT_RGB, width, height, {pixels}, {3 * width}};
         g_autoptr(GArray) detections =
