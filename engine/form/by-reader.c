@@ -5,6 +5,8 @@
 #include "form/pattern.h"
 
 #define MAX_RUN 8     /* words of a line that are tried together against a pattern */
+#define MAX_PLATE 12  /* bytes */
+#define MAX_SWAPS 4   /* look-alikes of a plate that are tried both ways */
 #define MAX_ASKED 100 /* bytes of a line that the language model is shown */
 
 /* What a plate's likeness, times its score, must pass to be taken for one. */
@@ -13,9 +15,12 @@
 /* The language model is surer among lines than it has reason to be. */
 #define TEMPERATURE 2
 
+#define FINEST_SCORE 0.0005 /* the reader rounds its scores */
+#define LONGEST_FITTED 16   /* letters */
+
 typedef struct {
     char *text;
-    double score;  /* that it was read rightly */
+    double score;  /* that it is text */
     double weight; /* that it is the one asked for */
 } Candidate;
 
@@ -39,6 +44,26 @@ static char *squeezed(const char *text)
     return g_string_free(kept, FALSE);
 }
 
+/* Plates draw O and 0, and I and 1, alike, so only the pattern can tell which is meant. */
+static char *match_look_alikes(const FormField *field, const char *plate, gboolean *gave_up)
+{
+    static const char from[] = "O0I1", to[] = "0O1I";
+    int places[MAX_SWAPS], count = 0;
+    for (int i = 0; plate[i] && count < MAX_SWAPS; i++)
+        if (strchr(from, plate[i]))
+            places[count++] = i;
+    for (guint swaps = 1; swaps < 1U << count && !*gave_up; swaps++) {
+        g_autofree char *tried = g_strdup(plate);
+        for (int i = 0; i < count; i++)
+            if (swaps & 1U << i)
+                tried[places[i]] = to[strchr(from, plate[places[i]]) - from];
+        g_autofree char *found = pattern_find(field->pattern, tried, gave_up);
+        if (found && has_length(field, found))
+            return g_steal_pointer(&found);
+    }
+    return NULL;
+}
+
 /* As it was read, or else without spaces and marks, or else that in capitals. */
 static char *fitted(const FormField *field, const char *text, gboolean *gave_up)
 {
@@ -53,7 +78,10 @@ static char *fitted(const FormField *field, const char *text, gboolean *gave_up)
         if (found && has_length(field, found))
             return g_steal_pointer(&found);
     }
-    return NULL;
+    if (!field->pattern || field->plan.line_choice != READ_PLATE || strlen(text) > MAX_PLATE)
+        return NULL;
+    char *found = match_look_alikes(field, text, gave_up);
+    return found ? found : match_look_alikes(field, capitals, gave_up);
 }
 
 /* The longest run of the line's words that the field allows. */
@@ -134,8 +162,19 @@ static gboolean ask_which(const Sheet *sheet, const FormField *field, GArray *ca
     return TRUE;
 }
 
-/* NULL if there is none. `chance` gets its share of the weight, times its score. */
-static const char *best_of(const GArray *candidates, double *chance)
+/* A line that is surely text often still has a wrong letter. */
+static double chance_of_no_slip(const Sheet *sheet, const FormField *field, const Candidate *line)
+{
+    double score = CLAMP(line->score, FINEST_SCORE, 1 - FINEST_SCORE);
+    g_autofree char *letters = squeezed(line->text);
+    double length = CLAMP((double)g_utf8_strlen(letters, -1), 1, LONGEST_FITTED);
+    Features features = {{1, log(score / (1 - score)), log(length)}};
+    return logistic(sheet_weigh(sheet, FIT_READ, field, features));
+}
+
+/* NULL if there is none. `chance` is that it is the one asked for, and was read rightly. */
+static const char *best_of(const Sheet *sheet, const FormField *field, const GArray *candidates,
+                           double *chance)
 {
     *chance = 0;
     if (!candidates->len)
@@ -148,7 +187,7 @@ static const char *best_of(const GArray *candidates, double *chance)
         total += all[i].weight;
         agreeing += g_str_equal(all[i].text, best->text) ? all[i].weight : 0;
     }
-    *chance = best->score * agreeing / total;
+    *chance = chance_of_no_slip(sheet, field, best) * agreeing / total;
     return best->text;
 }
 
@@ -194,7 +233,7 @@ gboolean reader_answer(Sheet *sheet, const FormField *field, GError **error)
         !ask_which(sheet, field, candidates, error))
         return FALSE;
 
-    const char *text = best_of(candidates, &chance);
+    const char *text = best_of(sheet, field, candidates, &chance);
     text = seen >= 0.5 ? text : NULL;
     if (field->kind == OASIS_ANSWER_COUNT)
         give_number(sheet, field, text, text ? seen * chance : 0);

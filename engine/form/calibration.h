@@ -14,6 +14,7 @@ typedef enum {
     FIT_SEEN,     /* log odds that a question's subject is in sight */
     FIT_CHOICE,   /* logit of one of several answers */
     FIT_SOME,     /* log odds that any of them fits */
+    FIT_READ,     /* log odds that a line has every letter right */
     N_FITS
 } Fit;
 

@@ -143,6 +143,14 @@ def test_text(context):
     assert list(values(context.fill(written(*CAR), form)).values()) == expected
 
 
+def test_a_pattern_settles_look_alikes(context):
+    pixels = written(("KO 482 XT", (190, 280), 44))
+    for pattern, plate in [(r"^[A-Z]{2} \d+ XT", "KO 482 XT"), (r"^K\d{4}XT$", "K0482XT")]:
+        assert (
+            context.fill(pixels, {"plate": TEXT | {"pattern": pattern}})["plate"]["value"] == plate
+        )
+
+
 def test_a_burnt_in_clock_is_no_plate(context, person):
     form = {"plate": TEXT, "code": TEXT | {"pattern": "[A-Z0-9]{4}"}}
     for pixels in (written(*CLOCK), person[:200]):

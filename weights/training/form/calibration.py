@@ -1,6 +1,6 @@
 """Fits the weights of engine/form/calibration.h on the dev split. Build before and after.
 
-python -m weights.training.form.calibration DATA/coco/dev [--only detector|language]
+python -m weights.training.form.calibration DATA [--only detector|language|reader]
 """
 
 import argparse
@@ -8,26 +8,30 @@ import json
 import os
 import re
 import subprocess
+import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import torch
+from PIL import Image, ImageOps
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn.functional import logsigmoid, pad
 from torch.nn.utils.rnn import pad_sequence
 
 from ..detector.stages import BUILD
+from ..text import corpus
+from ..text.alphabet import folded
 from .questions import MOST_COUNTED, NONE, Asked, as_form, from_annotations, from_list
 
 FOLDER = Path(__file__).parents[2] / "forms"
 WEIGHTS = FOLDER / "calibration.safetensors"
 
 # In the order of engine/form/calibration.h.
-PRESENCE, FURTHER, MISSED, WHICH, YES, SEEN, CHOICE, SOME = range(8)
-FITS, FEATURES = 8, 6
+PRESENCE, FURTHER, MISSED, WHICH, YES, SEEN, CHOICE, SOME, READ = range(9)
+FITS, FEATURES = 9, 6
 DECAY = 0.3
 
 # The rows of features that each fit was given, for one field.
@@ -38,9 +42,10 @@ Sample = tuple[Asked, Features]
 Likelihood = Callable[[Tensor], Tensor]
 
 
-def observe(photo: Path, questions: list[Asked]) -> Iterator[Sample]:
-    log = subprocess.run(
-        [BUILD / "gst-oasis/cli/oasis", "form", "--schema=/dev/stdin", photo],
+def _fill(questions: list[Asked], *photos: Path) -> str:
+    """Each photo's features, and then its result."""
+    return subprocess.run(
+        [BUILD / "gst-oasis/cli/oasis", "form", "--schema=/dev/stdin", *photos],
         input=json.dumps(as_form(questions)),
         env=os.environ | {"G_MESSAGES_DEBUG": "oasis-features"},
         stdout=subprocess.PIPE,
@@ -48,6 +53,9 @@ def observe(photo: Path, questions: list[Asked]) -> Iterator[Sample]:
         text=True,
         check=True,
     ).stdout
+
+
+def _samples(log: str, questions: list[Asked]) -> Iterator[Sample]:
     rows: dict[int, dict[int, list]] = defaultdict(lambda: defaultdict(list))
     for field, fit, values in re.findall(r"oasis-features-DEBUG: \S+ (\d+) (\d+) (.*)", log):
         rows[int(field)][int(fit)].append([float(value) for value in values.split()])
@@ -55,9 +63,13 @@ def observe(photo: Path, questions: list[Asked]) -> Iterator[Sample]:
         yield questions[index], {fit: torch.tensor(some) for fit, some in fits.items()}
 
 
-def detector_samples(folder: Path) -> Iterator[Sample]:
+def observe(photo: Path, questions: list[Asked]) -> Iterator[Sample]:
+    return _samples(_fill(questions, photo), questions)
+
+
+def detector_samples(data: Path) -> Iterator[Sample]:
     """People mostly ask for things that might well be there, so half of the absent ones are so."""
-    for photo, questions in from_annotations(folder, likely_share=0.5):
+    for photo, questions in from_annotations(data / "coco/dev", likely_share=0.5):
         yield from observe(photo.path, questions)
 
 
@@ -66,16 +78,30 @@ def without_its_answer(asked: Asked) -> Asked:
     return replace(asked, kind={"enum": others}, truth=NONE, topic="unfit")
 
 
-def language_samples(folder: Path) -> Iterator[Sample]:
+def language_samples(data: Path) -> Iterator[Sample]:
     for photo, questions in from_list(FOLDER / "dev-questions.tsv").items():
         choices = [q for q in questions if len(q.kind.get("enum", ())) > 2 and q.truth != NONE]
         for asked, features in observe(
-            folder / photo, questions + list(map(without_its_answer, choices))
+            data / "coco/dev" / photo, questions + list(map(without_its_answer, choices))
         ):
             # The scenery head rules these out, and is not fitted here.
             by_scenery = asked.topic == "open" and re.search("weather|room", asked.wording)
             if PRESENCE not in features and not (by_scenery and asked.truth == NONE):
                 yield asked, features
+
+
+def reader_samples(data: Path) -> Iterator[Sample]:
+    """The truth is whether the reader spelt a real word rightly."""
+    crops = [crop for name in corpus.CROP_SETS for crop in corpus.crops(data, name, dev=True)]
+    asked = Asked("text", "text", {"type": "string"}, "")
+    with tempfile.TemporaryDirectory() as folder:
+        photos = [Path(folder, f"{index}.png") for index in range(len(crops))]
+        for (crop, _), photo in zip(crops, photos, strict=True):
+            ImageOps.expand(Image.open(crop).convert("RGB"), 24, "gray").save(photo)
+        results = re.findall(r'(.*?)(\{"form":[^\n]*)', _fill([asked], *photos), re.DOTALL)
+    for (_, label), (log, result) in zip(crops, results, strict=True):
+        right = folded(json.loads(result)["form"]["text"]["value"]) == folded(label)
+        yield from _samples(log, [replace(asked, truth=str(right).lower())])
 
 
 def _stacked(samples: list[Sample], topic: str, fit: int) -> Tensor:
@@ -143,6 +169,12 @@ def language_likelihood(samples: list[Sample]) -> Likelihood:
     return likelihood
 
 
+def reader_likelihood(samples: list[Sample]) -> Likelihood:
+    rows = _stacked(samples, "text", READ)[:, 0]
+    signs = torch.tensor([1 if asked.truth == "true" else -1 for asked, _ in samples])
+    return lambda weights: logsigmoid(rows @ weights[READ] * signs).sum()
+
+
 def fit(likelihood: Likelihood) -> Tensor:
     weights = torch.zeros(FITS, FEATURES, requires_grad=True)
     optimiser = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
@@ -159,20 +191,21 @@ def fit(likelihood: Likelihood) -> Tensor:
 
 PARTS = {
     "detector": (detector_samples, detector_likelihood, slice(PRESENCE, YES)),
-    "language": (language_samples, language_likelihood, slice(YES, None)),
+    "language": (language_samples, language_likelihood, slice(YES, READ)),
+    "reader": (reader_samples, reader_likelihood, slice(READ, None)),
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photos", type=Path, help="the dev split")
+    parser.add_argument("data", type=Path)
     parser.add_argument("--only", choices=PARTS)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     weights = load_file(WEIGHTS)["weights"].clone()
     for part in [arguments.only] if arguments.only else PARTS:
         gather, likelihood_of, rows = PARTS[part]
-        samples = list(gather(arguments.photos))
+        samples = list(gather(arguments.data))
         likelihood = likelihood_of(samples)
         weights[rows] = fit(likelihood)[rows]
         print(f"{part}: {len(samples)} questions, loss {-likelihood(weights) / len(samples):.3f}")
