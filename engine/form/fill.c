@@ -113,11 +113,11 @@ static gboolean follow_route(OasisAnswers *answers, GPtrArray *views, Route rout
 static gboolean shows_nothing(View *whole, const GPtrArray *views, gboolean *nothing,
                               GError **error)
 {
-    if (!view_is_blank(whole, nothing, error))
-        return FALSE;
+    *nothing = FALSE;
     for (guint i = 0; i < views->len; i++)
-        *nothing &= !view_has_found(views->pdata[i], SURE_SCORE);
-    return TRUE;
+        if (view_has_found(views->pdata[i], SURE_SCORE))
+            return TRUE;
+    return view_is_blank(whole, nothing, error);
 }
 
 OasisAnswers *form_fill(OasisForm *form, const Scene *scene, GError **error)

@@ -18,8 +18,10 @@ from weights.training.vlm.probe import Probe, Question
 OPEN_QUESTIONS = Path(__file__).with_name("forms-test.tsv")
 
 # Those photos of forms-test.tsv in which nothing is written; model-labelled.
-WITHOUT_TEXT = (776, 15751, 73118, 149622, 221708, 253433, 262440, 293300, 313034, 322844, 353970)
-WITHOUT_TEXT += (462728, 522713, 530854)
+WITHOUT_TEXT = (
+    *(776, 15751, 73118, 149622, 221708, 253433, 262440),
+    *(293300, 313034, 322844, 353970, 462728, 522713, 530854),
+)
 
 NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
