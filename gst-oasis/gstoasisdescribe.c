@@ -41,7 +41,7 @@ static void gst_oasis_describe_class_init(GstOasisDescribeClass *klass)
 {
     gst_element_class_set_static_metadata(
         GST_ELEMENT_CLASS(klass), "Oasis scene description", "Filter/Analyzer/Video",
-        "Finds the objects in each frame, and reports them as metadata and JSON",
+        "Describes each frame's scene, objects and text, as metadata and JSON",
         "The Oasis authors");
 
     GstOasisBaseClass *base_class = GST_OASIS_BASE_CLASS(klass);

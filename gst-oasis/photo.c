@@ -84,7 +84,22 @@ static gboolean decode(Decoding *decoding, const char *path, GError **error)
            refuse(error, "the file holds no picture");
 }
 
-static GdkPixbuf *on_white(GdkPixbuf *photo)
+/* White lettering on nothing would vanish on white. */
+static guint32 ground_for(GdkPixbuf *photo)
+{
+    guint64 light = 0, opacity = 0;
+    for (int y = 0; y < gdk_pixbuf_get_height(photo); y++) {
+        const guint8 *rgba =
+            gdk_pixbuf_read_pixels(photo) + (gsize)y * gdk_pixbuf_get_rowstride(photo);
+        for (int x = gdk_pixbuf_get_width(photo); x > 0; x--, rgba += 4) {
+            light += (guint64)rgba[1] * rgba[3];
+            opacity += rgba[3];
+        }
+    }
+    return light > 220 * opacity ? 0x000000ff : 0xffffffff;
+}
+
+static GdkPixbuf *made_opaque(GdkPixbuf *photo)
 {
     if (!gdk_pixbuf_get_has_alpha(photo))
         return g_object_ref(photo);
@@ -92,7 +107,7 @@ static GdkPixbuf *on_white(GdkPixbuf *photo)
     int width = gdk_pixbuf_get_width(photo), height = gdk_pixbuf_get_height(photo);
     GdkPixbuf *opaque = gdk_pixbuf_new(GDK_COLORSPACE_RGB, FALSE, 8, width, height);
     if (opaque) {
-        gdk_pixbuf_fill(opaque, 0xffffffff);
+        gdk_pixbuf_fill(opaque, ground_for(photo));
         gdk_pixbuf_composite(photo, opaque, 0, 0, width, height, 0, 0, 1, 1, GDK_INTERP_NEAREST,
                              255);
     }
@@ -131,7 +146,7 @@ static GdkPixbuf *upright_and_opaque(const Decoding *decoding, GError **error)
     tag_orientation(decoding, stored);
 
     g_autoptr(GdkPixbuf) upright = gdk_pixbuf_apply_embedded_orientation(stored);
-    GdkPixbuf *photo = upright ? on_white(upright) : NULL;
+    GdkPixbuf *photo = upright ? made_opaque(upright) : NULL;
     if (!photo)
         refuse(error, "not enough memory for %dx%d pixels", decoding->width, decoding->height);
     return photo;

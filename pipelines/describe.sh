@@ -10,7 +10,7 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/setup.sh"
 
 die() {
-    echo "describe.sh: $1" >&2
+    echo "describe.sh: $1" | without_secrets >&2
     exit 1
 }
 
@@ -27,7 +27,7 @@ is_photo() {
 # GStreamer's errors may quote a URI, and cameras take passwords in its user part, path and query.
 without_secrets() {
     trap '' INT
-    sed -uE 's#(://)([^ ]*@)?([^ ?=]*)[^ ]*#\1\3#g'
+    sed -uE 's,://[^ ]*[/?=][^ ]*@[^ ]*,://,g; s,://([^ ]*@)?([^ /?#=]*)[^ ]*,://\2,g; s,:[^ /]+@,:@,g'
 }
 
 if [[ ${1-} == -h || ${1-} == --help ]]; then

@@ -31,6 +31,10 @@ install_product_packages() {
         libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools \
         gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-libav \
         gstreamer1.0-plugins-ugly
+    if [[ -z ${CC-} && $(cc -dumpversion | cut -d. -f1) -lt 16 ]]; then
+        install_packages clang-22 libomp-22-dev # Debian 12 has no newer GCC
+        export CC=clang-22
+    fi
 }
 
 # Makes the SAMPLE_* paths of samples.conf exist.

@@ -70,7 +70,8 @@ static char *file_identity(const char *path)
     return g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
 }
 
-gboolean check_inputs_are_spared(char *const *inputs, char *const *outputs, GError **error)
+gboolean check_inputs_are_spared(char *const *inputs, char *const *outputs, const char *flag,
+                                 GError **error)
 {
     g_autoptr(GHashTable) read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (; *inputs; inputs++) {
@@ -81,8 +82,11 @@ gboolean check_inputs_are_spared(char *const *inputs, char *const *outputs, GErr
     for (; *outputs; outputs++) {
         g_autofree char *identity = file_identity(*outputs);
         const char *input = identity ? g_hash_table_lookup(read, identity) : NULL;
-        if (input)
-            return refuse_draw(error, "would overwrite the input %s", input);
+        if (input) {
+            g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                        "--%s would overwrite the input %s", flag, input);
+            return FALSE;
+        }
     }
     return TRUE;
 }

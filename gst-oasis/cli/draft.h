@@ -22,7 +22,8 @@ gboolean draft_fail(const Draft *draft, const char *cause, GError **error);
 gboolean refuse_draw(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Refuses an output that is one of the inputs under any name. Both lists end in NULL. */
-gboolean check_inputs_are_spared(char *const *inputs, char *const *outputs, GError **error);
+gboolean check_inputs_are_spared(char *const *inputs, char *const *outputs, const char *flag,
+                                 GError **error);
 
 /* Whether the name ends in `extension`, in either case. */
 gboolean has_extension(const char *path, const char *extension);

@@ -65,7 +65,8 @@ GStrv plan_drawings(const char *out, char *const *photos, GError **error)
 {
     gboolean is_folder = g_str_has_suffix(out, "/") || g_file_test(out, G_FILE_TEST_IS_DIR);
     g_auto(GStrv) paths = (is_folder ? plan_folder : plan_file)(out, photos, error);
-    return paths && check_inputs_are_spared(photos, paths, error) ? g_steal_pointer(&paths) : NULL;
+    return paths && check_inputs_are_spared(photos, paths, "draw", error) ? g_steal_pointer(&paths)
+                                                                          : NULL;
 }
 
 static gboolean draw(GstOasisPainter *painter, GdkPixbuf *photo, const GArray *marks,

@@ -12,10 +12,20 @@ gboolean print_line(const char *line, GError **error)
 
 char *without_secrets(const char *text)
 {
-    /* Up to the last @, since people type passwords with a bare @ or / in them. */
-    g_autoptr(GRegex) secrets = g_regex_new("(://)(?:\\S*@)?([^\\s?=]*)\\S*", 0, 0, NULL);
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return g_regex_replace(secrets, valid, -1, 0, "\\1\\2", 0, NULL);
+    /* Cameras take passwords in a URI's user part, path and query, and people type them with a bare
+     * @ or /. pipelines/describe.sh has the same rules. */
+    static const char *const rules[] = {
+        "(?<!file)(://)\\S*[/?=]\\S*@\\S*",          /* no telling which part is the host */
+        "(?<!file)(://)(?:\\S*@)?([^\\s/?#=]*)\\S*", /* all but the host */
+        "(:)[^\\s/]+(@)",                            /* a URI that lacks its slashes */
+    };
+    char *safe = g_utf8_make_valid(text, -1);
+    for (gsize i = 0; i < G_N_ELEMENTS(rules); i++) {
+        g_autoptr(GRegex) rule = g_regex_new(rules[i], 0, 0, NULL);
+        g_autofree char *before = safe;
+        safe = g_regex_replace(rule, before, -1, 0, "\\1\\2", 0, NULL);
+    }
+    return safe;
 }
 
 void say(const char *format, ...)

@@ -59,7 +59,8 @@ Recorder *recorder_new(const char *path, char *input, GError **error)
     g_autoptr(Recorder) recorder = g_new0(Recorder, 1);
     const char *encoder = encoder_for(path, error);
     if (!encoder ||
-        !check_inputs_are_spared((char *[]){input, NULL}, (char *[]){(char *)path, NULL}, error) ||
+        !check_inputs_are_spared((char *[]){input, NULL}, (char *[]){(char *)path, NULL}, "draw",
+                                 error) ||
         !draft_begin(&recorder->draft, path, error))
         return NULL;
 

@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "draft.h"
 #include "elements.h"
 #include "gstoasisbase.h"
 #include "output.h"
@@ -65,7 +66,9 @@ static gboolean configure_analyser(const Watch *watch, const Arguments *argument
     g_hash_table_iter_init(&iterator, arguments->flags);
     while (g_hash_table_iter_next(&iterator, &name, &text)) {
         const char *property = g_str_equal(name, "schema") ? "schema-file" : name;
-        if (!g_str_equal(name, "draw") && !set_from_text(analyser, property, text, error))
+        gboolean is_printed_anyway = g_str_equal(name, "location") && g_str_equal(text, "-");
+        if (!g_str_equal(name, "draw") && !is_printed_anyway &&
+            !set_from_text(analyser, property, text, error))
             return FALSE;
     }
     return TRUE;
@@ -239,7 +242,10 @@ int command_watch(const Arguments *arguments)
     g_autofree char *source = without_secrets(strstr(input, "://") ? uri : input);
     g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
     Watch watch = {pipeline, loop, source};
-    if (!configure_analyser(&watch, arguments, &error))
+    g_autofree char *path = g_filename_from_uri(uri, NULL, NULL);
+    char *inputs[] = {path, NULL}, *logs[] = {(char *)arguments_value(arguments, "location"), NULL};
+    if (!check_inputs_are_spared(inputs, logs, "location", &error) ||
+        !configure_analyser(&watch, arguments, &error))
         return fail(error);
 
     const char *out = arguments_value(arguments, "draw");

@@ -66,6 +66,22 @@ def test_colour(context, person):
     assert set(grey[0]["description"]) == {"size", "shape"}
 
 
+def test_infrared_with_noise_and_a_coloured_clock_has_no_colour(context, person):
+    pixels = person[..., 1:2] + np.random.default_rng(0).normal(0, 8, person.shape)
+    pixels[10:40, 20:300] = (255, 255, 0)
+    found = context.objects(pixels.clip(0, 255).astype(np.uint8), classes=["person"])
+    assert set(found[0]["description"]) == {"size", "shape"}
+
+
+def test_a_repeat_is_described_as_the_whole_object(context, person):
+    best, *others = context.objects(person, conf=0, max_objects=100)
+    boxes = np.array([one["bbox"] for one in others]) / 1000
+    large = (boxes[:, 2:] - boxes[:, :2]).prod(1) > 0.15
+    repeats = [one for one, is_large in zip(others, large, strict=True) if is_large]
+    assert repeats
+    assert "small" not in {one["description"].get("size", "small") for one in [best, *repeats]}
+
+
 @pytest.mark.parametrize(
     ("options", "fields"),
     [

@@ -99,6 +99,21 @@ def test_text_conf_and_max_text_lines_keep_the_best(context):
     assert strings(context, image, max_text_lines=0) == []
 
 
+def test_a_long_page_is_cut_at_its_end(context):
+    rows = [(f"Train {number} leaves the station", 30, 30 * number, 20) for number in range(1, 15)]
+    lines = context.text(np.asarray(drawn(*rows)))
+    best = [line for line in lines if line["score"] == 1]
+    assert len(best) > 5
+    assert context.text(np.asarray(drawn(*rows)), max_text_lines=5) == best[:5]
+
+
+def test_white_text_on_a_transparent_photo(oasis, tmp_path):
+    clear = Image.new("RGBA", (400, 200), (255, 255, 255, 0))
+    drawn(("EXIT", 100, 60, 60), ground=clear, ink="white").save(tmp_path / "a.png")
+    output = subprocess.check_output([oasis, "describe", tmp_path / "a.png", "--sections", "text"])
+    assert [line["string"] for line in json.loads(output)["text"]] == ["EXIT"]
+
+
 def test_keywords_never_invent_text(context):
     keywords = ["exits", "edit", "platform 9", "brains", "danger"]
     assert strings(context, drawn(*SIGN), keywords=keywords, keyword_bias=100) == SIGN_TEXT

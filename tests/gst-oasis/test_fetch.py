@@ -170,7 +170,7 @@ def test_hub_that_is_down_keeps_its_password(fetch):
         reserved.shutdown(socket.SHUT_RD)  # ours still, but refusing
         address = f"127.0.0.1:{reserved.getsockname()[1]}"
         stderr = fetch(status=1, HF_ENDPOINT=f"http://me:hunter2@{address}/").stderr
-    assert f"cannot download http://{address}/facebook" in stderr
+    assert f"cannot download http://{address}" in stderr
     assert "hunter2" not in stderr
 
 

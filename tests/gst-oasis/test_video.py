@@ -116,12 +116,21 @@ def test_camera(watch, camera, assert_finds):
 
 
 @pytest.mark.parametrize(
-    "uri", ["rtsp://admin:swordfish@{}", "rtsp://{}/password=swordfish", "rtps://me:swordfish@{}"]
+    "uri",
+    [
+        "rtsp://admin:swordfish@{}",
+        "rtsp://{}/password=swordfish",
+        "rtsp://{}/live/admin/swordfish/1",
+        "rtsp://{}?user=admin&password=p@swordfish",
+        "rtps://me:swordfish@{}",
+        "rtsp:/me:swordfish@{}",
+        "me:swordfish@{}",
+    ],
 )
 def test_refused_password_is_not_shown(watch, camera, uri):
     result = watch[0](uri.format(camera), status=None)
     assert result.stdout == ""
-    assert re.search("Unauthorized|Not found|rtps", result.stderr)
+    assert re.search("Unauthorized|Not found|rtps|[Nn]o such file", result.stderr)
     assert "swordfish" not in result.stderr
 
 
@@ -137,6 +146,16 @@ def test_watch_keeps_a_log(cli, portrait_clip, tmp_path):
     logging = cli.with_arguments("watch", f"--{OBJECTS}", "--location", tmp_path / "log")
     printed = [logging(portrait_clip).stdout for _ in range(2)]
     assert (tmp_path / "log").read_text() == "".join(printed)
+
+
+def test_the_log_spares_the_input_and_is_not_printed_twice(cli, portrait_clip, tmp_path):
+    clip = tmp_path / "clip"
+    clip.write_bytes(portrait_clip.read_bytes())
+    watch = cli.with_arguments("watch", f"--{OBJECTS}", clip, "--location")
+    assert "would overwrite the input" in watch(clip, status=2).stderr
+    assert clip.read_bytes() == portrait_clip.read_bytes()
+    stamps = [line["pts"] for line in watch("-").lines]
+    assert len(stamps) == len(set(stamps)) > 0
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "GIF"])

@@ -142,7 +142,9 @@ GArray *text_model_run(TextModel *model, const Compute *compute, const OasisPict
         return NULL;
     lines_drop_overlaps(lines, 0);
 
-    lines_keep_best(lines, MAX(query->min_score, G_MINFLOAT), query->max_lines);
+    lines_keep_best(lines, MAX(query->min_score, G_MINFLOAT), G_MAXUINT);
+    lines_sort_for_reading(lines); /* of lines that score alike, the first are kept */
+    lines_keep_best(lines, 0, query->max_lines);
     lines_sort_for_reading(lines);
     return results(model);
 }

@@ -3,27 +3,41 @@
 #include <math.h>
 
 #define SIDE_SAMPLES 32
+#define PATCH 4        /* pixels a side, averaged against noise */
+#define CAPTION_ROWS 4 /* of samples, at the top and the bottom, where cameras write in colour */
+#define SAMPLES (SIDE_SAMPLES * (SIDE_SAMPLES - 2 * CAPTION_ROWS))
 #define BRIGHTNESS_BANDS 8
 #define NOISE 9          /* how far from its band's tint a grey pixel may be */
 #define LEAST_COLOURED 4 /* samples, so that a camera's coloured logo does not count */
+
+static void read_patch(const Tensor *picture, int column, int row, int rgb[3])
+{
+    int left = column * (picture->width - PATCH) / (SIDE_SAMPLES - 1);
+    int top = row * (picture->height - PATCH) / (SIDE_SAMPLES - 1);
+    for (int c = 0; c < 3; c++) {
+        int sum = 0;
+        for (int i = 0; i < PATCH * PATCH; i++)
+            sum += ((const guint8 *)tensor_at(picture, left + i % PATCH, top + i / PATCH))[c];
+        rgb[c] = sum / (PATCH * PATCH);
+    }
+}
 
 gboolean colour_is_present(const Tensor *picture)
 {
     /* In a tinted picture, pixels of like brightness have like colour. */
     struct {
         int band, red, blue;
-    } samples[SIDE_SAMPLES * SIDE_SAMPLES];
+    } samples[SAMPLES];
     int sums[BRIGHTNESS_BANDS][3] = {{0}}, coloured = 0;
-    for (int i = 0; i < SIDE_SAMPLES * SIDE_SAMPLES; i++) {
-        const guint8 *rgb =
-            tensor_at(picture, (2 * (i % SIDE_SAMPLES) + 1) * picture->width / (2 * SIDE_SAMPLES),
-                      (2 * (i / SIDE_SAMPLES) + 1) * picture->height / (2 * SIDE_SAMPLES));
+    for (int i = 0; i < SAMPLES; i++) {
+        int rgb[3];
+        read_patch(picture, i % SIDE_SAMPLES, CAPTION_ROWS + i / SIDE_SAMPLES, rgb);
         int band = samples[i].band = (rgb[0] + 2 * rgb[1] + rgb[2]) * BRIGHTNESS_BANDS / 1024;
         sums[band][0]++;
         sums[band][1] += samples[i].red = rgb[0] - rgb[1];
         sums[band][2] += samples[i].blue = rgb[2] - rgb[1];
     }
-    for (int i = 0; i < SIDE_SAMPLES * SIDE_SAMPLES; i++) {
+    for (int i = 0; i < SAMPLES; i++) {
         const int *sum = sums[samples[i].band];
         int red = samples[i].red, blue = samples[i].blue;
         gboolean is_vivid = MAX(abs(red), abs(blue)) > 80; /* more than any tint */

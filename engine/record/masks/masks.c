@@ -7,6 +7,7 @@
 
 #define COLOUR_SAMPLES 20 /* a side */
 #define HEAD_SHARE 0.25f
+#define SLIVER_SHARE 0.15f /* of the box */
 
 typedef struct {
     const MaskSource *source;
@@ -52,6 +53,15 @@ static const char *colour_under(const MaskSource *source, const Lattice *lattice
     return colour_poll_winner(&poll);
 }
 
+static gboolean is_sliver(const Lattice *lattice)
+{
+    int inside = 0;
+    for (int x = 0; x < lattice->width; x++)
+        for (int y = 0; y < lattice->height; y++)
+            inside += lattice->values[x][y] > 0;
+    return (float)inside < SLIVER_SHARE * (float)(lattice->width * lattice->height);
+}
+
 static void trace_task(gconstpointer data, int i, int thread)
 {
     const Job *job = data;
@@ -63,6 +73,9 @@ static void trace_task(gconstpointer data, int i, int thread)
         g_ptr_array_set_size(rings, 0);
 
     if (options_fields(job->options) & FIELD_DESCRIPTION) {
+        /* What a repeat of the object has left over would tell nothing about it. */
+        if (is_sliver(&lattice))
+            lattice_sample(&lattice, &job->fields[i], 1, 0);
         ShapeWords words = shape_describe(&lattice, job->source->picture);
         job->objects[i].size = words.size;
         job->objects[i].shape = words.shape;
