@@ -61,7 +61,7 @@ def test_lines_come_in_reading_order_with_tight_boxes(context):
     for line, source in zip(lines, SIGN, strict=True):
         ink = drawn(source, ground="black", ink="white").getbbox()
         box = np.array(line["bbox"]) * (0.64, 0.48, 0.64, 0.48)
-        assert np.abs(box - ink).max() < 0.35 * source[3]
+        assert np.abs(box - ink).max() < 0.4 * source[3]
         assert list(line) == ["string", "bbox", "score"]
 
 

@@ -13,6 +13,7 @@ from .strips import HEIGHT, STRIDE, normalised
 
 _DRAWN_HEIGHT = 34  # lines are drawn larger than they are read, as they are in most photos
 _MAX_WIDTH = 320
+_PLATE = re.compile(r"(?=.*\d)(?=.*[A-Z])[A-Z\d -]{6,}")
 
 
 def _side_by_side(inks: list[np.ndarray], gap: int, drop: float) -> np.ndarray:
@@ -94,6 +95,28 @@ class Lines:
             cv2.line(canvas, ends[0], ends[1], rng.randint(100, 255), 1)
         return canvas
 
+    def _mount(self, ink: np.ndarray, pad: int) -> np.ndarray:
+        """As _surround(), for a number plate: its rim, a country's band, bolts and small print."""
+        rng = self.rng
+        height, width = ink.shape
+        canvas = cv2.copyMakeBorder(ink, pad, pad, pad, pad, cv2.BORDER_CONSTANT)
+        has_print = rng.random() < 0.5
+        top, bottom = (rng.randint(9, 19) if has_print else rng.randint(2, 6) for _ in "tb")
+        left, right = pad - rng.randint(2, 10), pad + width + rng.randint(2, 10)
+        corners = (left, pad - top), (right, pad + height + bottom)
+        if has_print:
+            small = resized(ink[:, ::-1], width * rng.uniform(0.4, 0.9), rng.randint(6, 10))
+            for y in (pad - len(small) - rng.randint(1, 3), pad + height + rng.randint(1, 3)):
+                place(canvas, small, pad + (width - small.shape[1]) // 2, y)
+        elif rng.random() < 0.6:
+            band = (left - rng.randint(8, 16), pad + height + bottom)
+            cv2.rectangle(canvas, corners[0], band, rng.randint(130, 255), -1)
+        cv2.rectangle(canvas, *corners, rng.randint(100, 255), rng.randint(1, 3))
+        for _ in range(rng.choice((0, 0, 2))):
+            bolt = (pad + rng.randrange(width), pad + rng.choice((-2, height // 2, height + 2)))
+            cv2.circle(canvas, bolt, 2, rng.randint(0, 255), -1)
+        return canvas
+
     def _cut(
         self, image: np.ndarray, box: tuple[float, ...], stretch: float, sign: tuple[int, ...]
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -155,7 +178,8 @@ class Lines:
         stretch = max(stretch, 7.5 * len(text) * (box[3] - box[1]) / HEIGHT / (box[2] - box[0]))
         left, top, right, bottom = (round(log_uniform(rng, 1, 14)) for _ in range(4))
         sign = (pad - left, pad - top, pad + ink.shape[1] + right, pad + len(ink) + bottom)
-        ink, on_sign = self._cut(self._surround(ink, pad), box, stretch, sign)
+        surround = self._mount if _PLATE.fullmatch(text) and rng.random() < 0.7 else self._surround
+        ink, on_sign = self._cut(surround(ink, pad), box, stretch, sign)
         height, width = ink.shape
 
         paper, tone = painter.tones()

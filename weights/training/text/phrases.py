@@ -110,11 +110,11 @@ class Phrases:
         kind = rng.random()
         if kind < 0.08:
             return _fill(rng, _NUMBERS)
-        if kind < 0.21:
+        if kind < 0.3:
             return _fill(rng, _PLATES)
-        if kind < 0.225:
+        if kind < 0.315:
             return self._address(rng)
-        if kind < 0.26:
+        if kind < 0.34:
             letters = rng.choice((string.ascii_uppercase, string.ascii_letters, ALPHABET[1:]))
             return rng.choice(string.ascii_letters) + "".join(
                 rng.choices(letters, k=rng.randint(0, 5))
