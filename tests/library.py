@@ -3,6 +3,7 @@
 import ctypes as c
 import json
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -97,16 +98,34 @@ class Context:
         source = c.c_void_p(_library.oasis_model_source(model))
         _call("model_pack", self._context, source, os.fsencode(folder))
 
-    def describe_as_text(self, pixels: Picture | np.ndarray, options: str) -> str:
+    def _record(self, pixels: Picture | np.ndarray, options: str) -> c.c_void_p:
         given = pixels if isinstance(pixels, Picture) else picture(pixels)
         parsed = _call("options_new", options.encode())
         try:
-            record = _call("describe", self._context, c.byref(given), parsed, None)
+            return _call("describe", self._context, c.byref(given), parsed, None)
         finally:
             _library.oasis_options_free(parsed)
+
+    def describe_as_text(self, pixels: Picture | np.ndarray, options: str) -> str:
+        record = self._record(pixels, options)
         text: bytes = _library.oasis_record_json(record)
         _library.oasis_record_unref(record)
         return text.decode()
+
+    def describe_in(self, pixels: np.ndarray, others: Iterable[str]) -> dict[str, dict]:
+        """The default record in English and in `others`, from one run of the models."""
+        retell = c.CDLL(str(BUILD / "tests/bench/libretell.so")).retell
+        retell.restype = c.c_void_p
+        english = self._record(pixels, "{}")
+        told = {"en": json.loads(_library.oasis_record_json(english))}
+        for language in others:
+            options = _call("options_new", json.dumps({"language": language}).encode())
+            text = c.c_void_p(retell(english, options))
+            told[language] = json.loads(c.string_at(text))
+            _library.g_free(text)
+            _library.oasis_options_free(options)
+        _library.oasis_record_unref(english)
+        return told
 
     def describe(self, pixels: Picture | np.ndarray, **options: Any) -> dict:
         return json.loads(self.describe_as_text(pixels, json.dumps(options)))

@@ -3,3 +3,4 @@ foreach op : ['convolve', 'linear', 'max_pool', 'attend', 'layer_norm', 'tokens_
   wrapped += '-Wl,--wrap=' + op
 endforeach
 executable('profile', 'profile.c', dependencies: engine_dep, link_args: wrapped)
+shared_module('retell', 'retell.c', dependencies: engine_dep)

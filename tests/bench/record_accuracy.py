@@ -1,12 +1,13 @@
 """How true and how valid whole records are.
 
-record-marks.jsonl is model-labelled, from the records drawn on the first 100 test photos. For each
-kind of statement it has those that were true, those that were false, and whether the photo plainly
-calls for one.
+record-marks.jsonl is model-labelled, from what record_sheets.py draws for the first 100 test photos.
+For each kind of statement it has those that were true, those that were false, and whether the photo
+plainly calls for one.
 """
 
-import itertools
+import hashlib
 import json
+import os
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -15,10 +16,10 @@ import numpy as np
 from PIL import Image
 
 from tests import records
-from tests.library import Context
-from weights.training.detector import coco
+from tests.library import BUILD, Context
 
 MARKS = Path(__file__).with_name("record-marks.jsonl")
+MARKED = 100
 
 OTHER_WORDS = {
     "person": "people|m[ae]n|wom[ae]n|child|children|boy|girl|kid|lady|baby|player|skier|surfer|"
@@ -110,17 +111,45 @@ def _marks(english: dict[str, dict]) -> dict:
     }
 
 
-def measure(folder: Path) -> dict:
-    """Each photo is described in English, and in one other language in turn."""
-    context, english, others = Context(), {}, []
-    for path, language in zip(sorted(folder.glob("*.jpg")), itertools.cycle(records.LANGUAGES[1:])):
-        pixels = np.array(Image.open(path).convert("RGB"))
-        english[path.name] = context.describe(pixels)
-        others.append(context.describe(pixels, language=language))
-    every = [*english.values(), *others]
+def _engine_digest() -> str:
+    digest = hashlib.sha256(os.environ.get("OASIS_CPU", "").encode())
+    models = sorted(Path(os.environ["OASIS_MODEL_DIR"]).glob("*.oasis"))
+    for file in (BUILD / "engine/liboasis.so", *models):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def described(folder: Path, count: int | None = None) -> dict[str, dict[str, dict]]:
+    """The first photos' records, by file name and language.
+
+    They are saved under build/records, and made again only for another library or other models.
+    """
+    saved = BUILD / "records" / _engine_digest() / folder.name
+    saved.mkdir(parents=True, exist_ok=True)
+    context, found = Context(), {}
+    for path in sorted(folder.glob("*.jpg"))[:count]:
+        file = saved / f"{path.stem}.json"
+        if not file.exists():
+            pixels = np.array(Image.open(path).convert("RGB"))
+            file.write_text(json.dumps(context.describe_in(pixels, records.LANGUAGES[1:])))
+        found[path.name] = json.loads(file.read_text())
+    return found
+
+
+def in_english(told: dict[str, dict[str, dict]]) -> dict[str, dict]:
+    return {photo: languages["en"] for photo, languages in told.items()}
+
+
+def checks(folder: Path, count: int | None = None) -> dict:
+    """What needs no marks."""
+    told = described(folder, count)
+    every = [record for languages in told.values() for record in languages.values()]
     return {
         "records": len(every),
         "invalid_records": sum(bool(records.faults(record)) for record in every),
-        **_captions(english, coco.read_instances(folder)),
-        "model_labelled": _marks(english),
+        **_captions(in_english(told), json.loads((folder / "instances.json").read_text())),
     }
+
+
+def measure(folder: Path) -> dict:
+    return checks(folder) | {"model_labelled": _marks(in_english(described(folder, MARKED)))}
