@@ -95,6 +95,9 @@ static void test_relations_and_events(void)
                     "2 on 1, 3 in 2");
     assert_reasoned(PROPS(table, {"cup", 300, 100, 400, 250}), none, "");
     assert_reasoned(PROPS(person, {"person", 620, 210, 800, 805}), none, "1 next_to 2");
+    const Prop tv = {"tv", 300, 100, 700, 700};
+    assert_reasoned(PROPS(tv, {"person", 620, 50, 800, 500}), none, "1 in_front_of 2");
+    assert_reasoned(PROPS(tv, {"person", 305, 105, 500, 500}), none, "");
     assert_reasoned(PROPS({"cow", 200, 300, 700, 800, "walking"}), SCENERY_GRASS,
                     "1 walking_on 2, 1 is walking 0");
 }

@@ -24,8 +24,13 @@ def astronaut(samples):
 
 
 @pytest.fixture(scope="module")
-def english(context, astronaut):
-    return context.describe(astronaut)
+def told(context, astronaut):
+    return context.describe_in(astronaut, OTHER_LANGUAGES)
+
+
+@pytest.fixture(scope="module")
+def english(told):
+    return told["en"]
 
 
 def catalog(language):
@@ -69,7 +74,8 @@ def test_scene_and_regions(context):
 
 def test_an_animal_does_something(context, cat):
     record = context.describe(cat, sections=["objects", "events"])
-    print(record)
+    assert record["objects"][0]["name"] == "cat"
+    assert record["events"] in ([{"actor": 1, "action": pose}] for pose in ("sitting", "lying"))
 
 
 def test_threads_do_not_matter(english, astronaut):
@@ -86,8 +92,9 @@ def test_a_section_alone(context, astronaut, english, section):
 
 
 @pytest.mark.parametrize("language", OTHER_LANGUAGES)
-def test_language(context, astronaut, english, language):
+def test_language(context, astronaut, english, told, language):
     record = context.describe(astronaut, language=language)
+    assert record == told[language]  # the benchmarks' short cut
     assert records.faults(record) == []
     assert record["reasoning"].startswith(f"lang: {language} | ")
     assert record["scene"].keys() == english["scene"].keys()

@@ -174,11 +174,13 @@ static gboolean is_in(const Pair *pair)
     return fits && inside(content, container) > 0.85f && size_ratio(content, container) < 0.95f;
 }
 
+/* What lies wholly within a box may be on its screen or behind its window. */
 static gboolean is_in_front(const Pair *pair)
 {
     const Figure *near = pair->subject, *far = pair->object;
     return level(far->box.bottom, near) < 0.8f && level(near->box.bottom, far) > 1.15f &&
-           MAX(inside(near, far), inside(far, near)) > 0.2f && touch(pair, 0.01f);
+           MAX(inside(near, far), inside(far, near)) > 0.2f && inside(far, near) < 0.95f &&
+           touch(pair, 0.01f);
 }
 
 static gboolean is_beside(const Pair *pair)
