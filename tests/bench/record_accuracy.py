@@ -1,8 +1,8 @@
 """How true and how valid whole records are.
 
-record-marks.jsonl is model-labelled, from what record_sheets.py draws for the first 100 test photos.
-For each kind of statement it has those that were true, those that were false, and whether the photo
-plainly calls for one.
+record-marks.jsonl is model-labelled, from the sheets of record_sheets.py for the first 100 test
+photos. For each kind of statement it has those that were true, those that were false, and whether
+the photo plainly calls for one. A statement about a misnamed object is false.
 """
 
 import hashlib
@@ -152,4 +152,10 @@ def checks(folder: Path, count: int | None = None) -> dict:
 
 
 def measure(folder: Path) -> dict:
-    return checks(folder) | {"model_labelled": _marks(in_english(described(folder, MARKED)))}
+    marked = in_english(described(folder, MARKED))
+    scenes = [record["scene"] for record in marked.values()]
+    vague = sum(scene.get("setting") in ("indoors", "outdoors") for scene in scenes)
+    return checks(folder) | {
+        "model_labelled": _marks(marked),
+        "marked_settings_that_are_only_indoors_or_outdoors": vague,
+    }
