@@ -3,9 +3,9 @@
  * Without keywords, describe() does nothing by language before its last two steps, which this
  * repeats. The tests hold its results to be those of a whole run.
  */
-#include "json/record-json.h"
 #include "record/languages/translate.h"
 #include "record/sections/reasoning.h"
+#include "json/record-json.h"
 
 static void append_all(GArray *to, const GArray *from)
 {
