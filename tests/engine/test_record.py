@@ -3,6 +3,7 @@
 import gettext
 import re
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -57,19 +58,12 @@ def test_default_record(english):
     assert re.match(r"lang: en \| A .*\. \| a person", english["reasoning"])
 
 
-def test_scene_and_regions(context):
-    """A meadow under a blue sky, painted here."""
-    rows = np.linspace(0, 1, 480)[:, None, None]
-    sky = np.array([70, 130, 230]) + rows * np.array([220, 170, 40])
-    blades = np.random.default_rng(0).normal(1, 0.3, (120, 640, 1)).repeat(4, axis=0)
-    pixels = np.where(rows < 0.55, sky, blades * [70, 130, 40]).clip(0, 255).astype(np.uint8)
-    record = context.describe(pixels, sections=["scene", "regions"])
-    assert record["regions"] == [
-        {"id": 1, "name": "sky", "position": "top"},
-        {"id": 2, "name": "grass", "position": "bottom"},
-    ]
-    expected = {"surface": "grass", "time_of_day": "day", "sky": "clear", "location": "outdoors"}
-    assert record["scene"].items() >= expected.items()
+def test_scene_and_regions(context, samples):
+    """A cockatoo in a room, before a white wall."""
+    _, frame = cv2.VideoCapture(str(samples.bird_video)).read()
+    record = context.describe(frame[..., ::-1].copy(), sections=["scene", "regions"])
+    assert record["regions"] == [{"id": 1, "name": "wall", "position": "background"}]
+    assert record["scene"] == {"setting": "indoors", "background": "wall", "location": "indoors"}
 
 
 def test_an_animal_does_something(context, cat):

@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from .probe import CAPTION
 from .reference import Reference, tile
 
-PHOTOS, TOKENS, GROUP = 10, 32, 32
+PHOTOS, TOKENS, GROUP = 6, 32, 32
 HADAMARD = reduce(torch.kron, [torch.tensor([[1.0, 1.0], [1.0, -1.0]])] * 6) / 8
 
 
@@ -63,7 +63,7 @@ def main() -> None:
         report(f"tower without its last {dropped}", [*map(model.connector, features)])
     with narrowed(model.vision_model.encoder, 4):
         report("tower in 4 bits", [reference.look(pixels)[1] for pixels in tiles])
-    for bits in (4, 5, 6, 8):
+    for bits in (4, 6, 8):
         with narrowed(model.text_model.layers, bits):
             report(f"decoder in {bits} bits", [*pictures])
 
