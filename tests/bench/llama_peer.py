@@ -48,6 +48,7 @@ def _build() -> None:
         archive.extractall(FOLDER)
     off = ("BUILD_TESTS", "BUILD_EXAMPLES", "BUILD_SERVER", "OPENSSL")
     settings = ["-DCMAKE_BUILD_TYPE=Release", "-DGGML_NATIVE=ON", "-DBUILD_SHARED_LIBS=ON"]
+    settings.append("-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON")  # so that the folder can be moved
     _run(
         "cmake", "-GNinja", "-S", SOURCE, "-B", BUILD, *settings, *(f"-DLLAMA_{x}=OFF" for x in off)
     )
