@@ -23,5 +23,5 @@ def same_top_token(photos: Iterable[Image.Image]) -> dict[str, float]:
     return {"tokens": len(same), "share": round(float(np.mean(same)), 3)}
 
 
-def on_photos(folder: Path, count: int = PHOTOS) -> dict[str, float]:
-    return same_top_token(map(Image.open, sorted(folder.glob("*.jpg"))[:count]))
+def on_photos(folder: Path) -> dict[str, float]:
+    return same_top_token(map(Image.open, sorted(folder.glob("*.jpg"))[:PHOTOS]))

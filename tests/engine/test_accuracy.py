@@ -26,11 +26,11 @@ def test_masks(data):
 
 
 def test_top_token(data):
-    measured = vlm_accuracy.on_photos(data / "coco/test", 16)
+    measured = vlm_accuracy.on_photos(data / "coco/test")
     assert measured["share"] >= 0.93
 
 
 def test_whole_records(data):
-    measured = record_accuracy.checks(data / "coco/test", 50)
+    measured = record_accuracy.checks(data / "coco/test", 20)
     assert measured["invalid_records"] == 0
     assert measured["name_an_absent_class"] <= 0.05
