@@ -174,7 +174,7 @@ class Llama:
             if i:
                 self._feed((c.c_int32 * 1)(written[i - 1]), 1)
             logits = llama.llama_get_logits_ith(self._context, -1)
-            written[i] = np.ctypeslib.as_array(logits, (size,)).argmax()
+            written[i] = int(np.ctypeslib.as_array(logits, (size,)).argmax())
         text = c.create_string_buffer(4096)
         llama.llama_detokenize(self._vocabulary, written, tokens, text, len(text), False, False)
         return question.opening + text.value.decode(errors="replace")

@@ -97,7 +97,7 @@ def _marks(english: dict[str, dict]) -> dict:
                 plain=plain,
                 covered=plain and bool(true),
                 kept=(marked & Counter(said)).total(),
-                either=(marked | Counter(said)).total(),
+                either=sum((marked | Counter(said)).values()),
             )
     return {
         kind: {

@@ -50,7 +50,8 @@ def _panel(number: int, path: Path, record: dict) -> Image.Image:
             box = [at * side / 1000 for at, side in zip(one["bbox"], photo.size * 2, strict=True)]
             colour = COLOURS[one["id"] % len(COLOURS)]
             draw.rectangle(box, outline=colour)
-            draw.text(box[:2], str(one["id"]), colour, FONT, stroke_width=2, stroke_fill="black")
+            corner = (box[0], box[1])
+            draw.text(corner, str(one["id"]), colour, FONT, stroke_width=2, stroke_fill="black")
     lines = (part for line in _lines(record) for part in textwrap.wrap(line, 64))
     draw.multiline_text((2, photo.height), f"[{number}] " + "\n".join(lines), "black", FONT)
     return panel
