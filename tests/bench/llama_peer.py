@@ -48,6 +48,7 @@ def _build() -> None:
         archive.extractall(FOLDER)
     off = ("BUILD_TESTS", "BUILD_EXAMPLES", "BUILD_SERVER", "OPENSSL")
     settings = ["-DCMAKE_BUILD_TYPE=Release", "-DGGML_NATIVE=ON", "-DBUILD_SHARED_LIBS=ON"]
+    settings.append("-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON")  # so that the folder can be moved
     _run(
         "cmake", "-GNinja", "-S", SOURCE, "-B", BUILD, *settings, *(f"-DLLAMA_{x}=OFF" for x in off)
     )
@@ -173,7 +174,7 @@ class Llama:
             if i:
                 self._feed((c.c_int32 * 1)(written[i - 1]), 1)
             logits = llama.llama_get_logits_ith(self._context, -1)
-            written[i] = np.ctypeslib.as_array(logits, (size,)).argmax()
+            written[i] = int(np.ctypeslib.as_array(logits, (size,)).argmax())
         text = c.create_string_buffer(4096)
         llama.llama_detokenize(self._vocabulary, written, tokens, text, len(text), False, False)
         return question.opening + text.value.decode(errors="replace")

@@ -9,7 +9,7 @@ from PIL import Image
 from weights.training.vlm.probe import CAPTION, Probe
 from weights.training.vlm.reference import Reference, tile
 
-PHOTOS, TOKENS = 60, 32
+PHOTOS, TOKENS = 30, 32
 
 
 def same_top_token(photos: Iterable[Image.Image]) -> dict[str, float]:

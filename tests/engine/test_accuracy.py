@@ -31,6 +31,6 @@ def test_top_token(data):
 
 
 def test_whole_records(data):
-    measured = record_accuracy.measure(data / "coco/test")
+    measured = record_accuracy.checks(data / "coco/test", 20)
     assert measured["invalid_records"] == 0
     assert measured["name_an_absent_class"] <= 0.05

@@ -3,6 +3,7 @@
 import gettext
 import re
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -24,8 +25,13 @@ def astronaut(samples):
 
 
 @pytest.fixture(scope="module")
-def english(context, astronaut):
-    return context.describe(astronaut)
+def told(context, astronaut):
+    return context.describe_in(astronaut, OTHER_LANGUAGES)
+
+
+@pytest.fixture(scope="module")
+def english(told):
+    return told["en"]
 
 
 def catalog(language):
@@ -52,24 +58,18 @@ def test_default_record(english):
     assert re.match(r"lang: en \| A .*\. \| a person", english["reasoning"])
 
 
-def test_scene_and_regions(context):
-    """A meadow under a blue sky, painted here."""
-    rows = np.linspace(0, 1, 480)[:, None, None]
-    sky = np.array([70, 130, 230]) + rows * np.array([220, 170, 40])
-    blades = np.random.default_rng(0).normal(1, 0.3, (120, 640, 1)).repeat(4, axis=0)
-    pixels = np.where(rows < 0.55, sky, blades * [70, 130, 40]).clip(0, 255).astype(np.uint8)
-    record = context.describe(pixels, sections=["scene", "regions"])
-    assert record["regions"] == [
-        {"id": 1, "name": "sky", "position": "top"},
-        {"id": 2, "name": "grass", "position": "bottom"},
-    ]
-    expected = {"surface": "grass", "time_of_day": "day", "sky": "clear", "location": "outdoors"}
-    assert record["scene"].items() >= expected.items()
+def test_scene_and_regions(context, samples):
+    """A cockatoo in a room, before a white wall."""
+    _, frame = cv2.VideoCapture(str(samples.bird_video)).read()
+    record = context.describe(frame[..., ::-1].copy(), sections=["scene", "regions"])
+    assert record["regions"] == [{"id": 1, "name": "wall", "position": "background"}]
+    assert record["scene"] == {"setting": "indoors", "background": "wall", "location": "indoors"}
 
 
 def test_an_animal_does_something(context, cat):
     record = context.describe(cat, sections=["objects", "events"])
-    print(record)
+    assert record["objects"][0]["name"] == "cat"
+    assert record["events"] in ([{"actor": 1, "action": pose}] for pose in ("sitting", "lying"))
 
 
 def test_threads_do_not_matter(english, astronaut):
@@ -86,8 +86,9 @@ def test_a_section_alone(context, astronaut, english, section):
 
 
 @pytest.mark.parametrize("language", OTHER_LANGUAGES)
-def test_language(context, astronaut, english, language):
+def test_language(context, astronaut, english, told, language):
     record = context.describe(astronaut, language=language)
+    assert record == told[language]  # the benchmarks' short cut
     assert records.faults(record) == []
     assert record["reasoning"].startswith(f"lang: {language} | ")
     assert record["scene"].keys() == english["scene"].keys()
