@@ -2,11 +2,15 @@
 
 #include "record/sections/regions.h"
 
+#include <math.h>
+
 /* Chosen on the dev split. Two wordings must agree on a setting, unless one is all but sure. */
-#define AGREED 0.45f
+#define AGREED 0.55f
 #define SURE 0.9f
 #define SURE_OF_SKY 0.75f
 #define CLEAR_LOGIT 1.0f
+#define LEANING_LOGIT 0.5f
+#define SURE_OF_OBJECT 0.7f
 
 static const Choice indoor_settings[] = {
     {"kitchen", "kitchen"},
@@ -109,7 +113,30 @@ static const char *setting(const Study *study, const SceneQuestions *questions)
     float room = MAX(study->scenery.logits[SCENERY_WALL], study->scenery.logits[SCENERY_FLOOR]);
     gboolean only_food = (!g_strcmp0(agreed, "restaurant") && room < -CLEAR_LOGIT / 2) ||
                          (!g_strcmp0(agreed, "kitchen") && room < -2 * CLEAR_LOGIT);
-    return only_food ? NULL : agreed;
+
+    /* And any road, pole or wire for this. */
+    gboolean no_town = !g_strcmp0(agreed, "street") && !study_shows(study, SCENERY_BUILDINGS) &&
+                       g_strcmp0(verdict_if(questions->place, SURE), "street") != 0;
+    return only_food || no_town ? NULL : agreed;
+}
+
+/* Close views leave the head in doubt, and then what is in them decides. Household things tell of
+ * a room, but a vehicle or a cow that the head doubts is as likely a show piece or a toy. */
+static const char *location_of(const Study *study)
+{
+    float logit = study->scenery.logits[SCENERY_OUTDOORS];
+    if (fabsf(logit) > LEANING_LOGIT)
+        return logit > 0 ? "outdoors" : "indoors";
+    for (SceneryTrait trait = SCENERY_SKY; trait <= SCENERY_MOUNTAINS; trait++)
+        if (trait != SCENERY_FLOOR && trait != SCENERY_WALL && study_shows(study, trait))
+            return "outdoors";
+    for (guint i = 0; i < study->figures->len; i++) {
+        const Figure *figure = study_figure(study, i);
+        if (figure->thing->traits & (THING_FURNITURE | THING_TABLETOP) &&
+            figure->object->score >= SURE_OF_OBJECT)
+            return "indoors";
+    }
+    return NULL;
 }
 
 static void add(Study *study, const char *key, const char *value)
@@ -122,11 +149,10 @@ void scene_conclude(Study *study, const SceneQuestions *questions)
 {
     const float *logits = study->scenery.logits;
     gboolean outdoors = logits[SCENERY_OUTDOORS] > CLEAR_LOGIT;
-    gboolean indoors = logits[SCENERY_OUTDOORS] < -CLEAR_LOGIT;
     gboolean night = outdoors && study_shows(study, SCENERY_NIGHT);
     gboolean day = outdoors && logits[SCENERY_NIGHT] < -3 * CLEAR_LOGIT;
     const char *sky = day ? verdict_if(questions->sky, SURE_OF_SKY) : NULL;
-    const char *location = outdoors ? "outdoors" : indoors ? "indoors" : NULL;
+    const char *location = location_of(study);
     const char *place = setting(study, questions);
 
     add(study, "setting", place ? place : location);
