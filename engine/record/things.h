@@ -16,8 +16,9 @@ typedef enum {
     THING_TABLETOP = 1 << 9, /* found on tables */
     THING_FOOD = 1 << 10,
     THING_SEAT = 1 << 11,
-    THING_SOFT = 1 << 12,   /* things lie on it */
-    THING_CUDDLY = 1 << 13, /* lies on those */
+    THING_SOFT = 1 << 12,      /* things lie on it */
+    THING_CUDDLY = 1 << 13,    /* lies on those */
+    THING_FURNITURE = 1 << 14, /* indoors, it stands on the floor */
 } ThingTrait;
 
 #define THING_ACTOR (THING_PERSON | THING_ANIMAL)

@@ -7,6 +7,7 @@
 #include "record/sections/reasoning.h"
 #include "record/sections/regions.h"
 #include "record/sections/relations.h"
+#include "record/sections/scene.h"
 
 typedef struct {
     const char *name;
@@ -61,6 +62,8 @@ static void assert_reasoned(const Prop *props, SceneryTrait ground, const char *
 {
     g_auto(Study) study = stage(props);
     g_autoptr(OasisRecord) record = study.record;
+    for (SceneryTrait trait = 0; trait < N_SCENERY; trait++)
+        study.scenery.logits[trait] = -5;
     study.scenery.logits[SCENERY_OUTDOORS] = study.scenery.logits[ground] = 5;
     regions_find(&study);
     relations_find(&study);
@@ -100,6 +103,56 @@ static void test_relations_and_events(void)
     assert_reasoned(PROPS(tv, {"person", 305, 105, 500, 500}), none, "");
     assert_reasoned(PROPS({"cow", 200, 300, 700, 800, "walking"}), SCENERY_GRASS,
                     "1 walking_on 2, 1 is walking 0");
+}
+
+static void test_places(void)
+{
+    const SceneryTrait none = SCENERY_OUTDOORS;
+    assert_reasoned(PROPS({"dog", 100, 300, 350, 850}, {"bed", 0, 600, 999, 999}), none, "1 on 2");
+    assert_reasoned(PROPS({"bowl", 300, 500, 600, 800}, {"spoon", 400, 520, 550, 700}), none,
+                    "2 in 1");
+    const Prop plane = {"airplane", 300, 300, 700, 500};
+    assert_reasoned(PROPS(plane), SCENERY_SKY, "1 in 2");
+    assert_reasoned(PROPS(plane), SCENERY_GRASS, "");
+    assert_reasoned(PROPS({"bicycle", 300, 500, 700, 950}), SCENERY_ROAD, "1 on 2");
+    assert_reasoned(PROPS({"cat", 300, 500, 700, 800, "lying"}), SCENERY_FLOOR,
+                    "1 on 2, 1 is lying 0");
+}
+
+static void test_weaker_relations_give_way(void)
+{
+    const Prop chair = {"chair", 100, 400, 400, 900}, other = {"chair", 420, 400, 700, 900};
+    assert_reasoned(PROPS(chair), SCENERY_FLOOR, "1 on 2");
+    assert_reasoned(PROPS(chair, other), SCENERY_FLOOR, "1 next_to 2");
+    assert_reasoned(PROPS(chair), SCENERY_WALL, "2 behind 1");
+    assert_reasoned(PROPS(chair), SCENERY_FENCE, "");
+    assert_reasoned(PROPS({"chair", 100, 400, 200, 550}), SCENERY_WALL, "");
+    assert_reasoned(PROPS(chair, {"sink", 420, 300, 700, 500}), SCENERY_WALL, "1 next_to 2");
+}
+
+/* Both wordings give `said`, the first with `probability`. */
+static void assert_setting(const char *thing, float outdoors, SceneryTrait region, const char *said,
+                           float probability, const char *expected)
+{
+    g_auto(Study) study = stage(PROPS({thing, 0, 0, 500, 500}));
+    g_autoptr(OasisRecord) record = study.record;
+    study.scenery.logits[region] = 5;
+    study.scenery.logits[SCENERY_OUTDOORS] = outdoors;
+    scene_conclude(&study, &(SceneQuestions){&(Verdict){said, probability}, &(Verdict){said, 1}});
+    const OasisSceneEntry *first = (OasisSceneEntry *)record->scene->data;
+    gboolean given = record->scene->len && g_str_equal(first->key, "setting");
+    g_assert_cmpstr(given ? first->value : NULL, ==, expected);
+}
+
+static void test_setting(void)
+{
+    assert_setting("person", -0.6f, SCENERY_WALL, NULL, 1, "indoors");
+    assert_setting("person", 0, SCENERY_WALL, NULL, 1, NULL);
+    assert_setting("laptop", 0, SCENERY_WALL, NULL, 1, "indoors");
+    assert_setting("laptop", 0, SCENERY_TREES, NULL, 1, "outdoors");
+    assert_setting("car", 5, SCENERY_ROAD, "street", 0.7f, "outdoors");
+    assert_setting("car", 5, SCENERY_ROAD, "street", 0.95f, "street");
+    assert_setting("car", 5, SCENERY_BUILDINGS, "street", 0.7f, "street");
 }
 
 static void test_caption_is_cut_back(void)
@@ -169,6 +222,9 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/sections/relations-and-events", test_relations_and_events);
+    g_test_add_func("/sections/places", test_places);
+    g_test_add_func("/sections/weaker-relations-give-way", test_weaker_relations_give_way);
+    g_test_add_func("/sections/setting", test_setting);
     g_test_add_func("/sections/caption-is-cut-back", test_caption_is_cut_back);
     g_test_add_func("/sections/plurals", test_plurals);
     g_test_add_func("/sections/translation", test_translation);

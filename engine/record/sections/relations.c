@@ -10,6 +10,8 @@
 #define LEAST_SCORE_OF_BOARD 0.3f
 #define LEAST_SCORE_FOR_LAYOUT 0.7f
 #define MAX_LAYOUT_RELATIONS 3
+#define LEAST_SHARE_FOR_BACKDROP 0.05f
+#define ABSENT_LOGIT (-1.0f)
 
 typedef struct {
     const Study *study;
@@ -88,7 +90,7 @@ static gboolean is_astride(const Pair *pair)
     float feet = level(rider->box.bottom, mount), size = size_ratio(rider, mount);
     return has(mount, THING_MOUNT) && centred_over(rider, mount) &&
            level(rider->box.top, mount) < -0.05f && feet > 0 && feet < 0.93f && size > 0.2f &&
-           size < 1.7f && touch(pair, 0.03f);
+           size < 1.7f && touch(pair, 0.1f);
 }
 
 static gboolean is_on_board(const Pair *pair)
@@ -152,6 +154,12 @@ static gboolean sits_on(const Pair *pair)
     if (has(seat, THING_SOFT) && has(sitter, THING_CUDDLY | THING_PERSON) &&
         inside(sitter, seat) > 0.8f && size_ratio(sitter, seat) < 0.95f)
         return touch(pair, 0.02f);
+    if (has(seat, THING_SOFT) && has(sitter, THING_CUDDLY)) { /* it may rise above the bed */
+        float paws = level(sitter->box.bottom, seat);
+        if (centred_over(sitter, seat) && paws > 0.15f && paws < 0.9f &&
+            inside(sitter, seat) > 0.3f && size_ratio(sitter, seat) < 0.95f)
+            return touch(pair, 0.02f);
+    }
     float size = size_ratio(sitter, seat), feet = level(sitter->box.bottom, seat);
     gboolean sitting = has(sitter, THING_CUDDLY) || !g_strcmp0(sitter->action, "sitting");
     return has(seat, THING_SEAT) && sitting && centred_over(sitter, seat) && size > 0.3f &&
@@ -167,18 +175,21 @@ static gboolean rests_on(const Pair *pair)
 static gboolean is_in(const Pair *pair)
 {
     const Figure *content = pair->subject, *container = pair->object;
-    gboolean fits = has(content, THING_FOOD) ? figure_is(container, "bowl")
+    gboolean fits = has(content, THING_FOOD) || figure_is(content, "spoon")
+                        ? figure_is(container, "bowl")
                     : has(content, THING_CUDDLY)
                         ? figure_is(container, "suitcase") || figure_is(container, "sink")
                         : FALSE;
     return fits && inside(content, container) > 0.85f && size_ratio(content, container) < 0.95f;
 }
 
-/* What lies wholly within a box may be on its screen or behind its window. */
+/* What lies wholly within a box may be on its screen or behind its window, and what rises
+ * above a sink stands on its rim. */
 static gboolean is_in_front(const Pair *pair)
 {
     const Figure *near = pair->subject, *far = pair->object;
-    return level(far->box.bottom, near) < 0.8f && level(near->box.bottom, far) > 1.15f &&
+    return !figure_is(near, "sink") && level(far->box.bottom, near) < 0.8f &&
+           level(near->box.bottom, far) > 1.15f &&
            MAX(inside(near, far), inside(far, near)) > 0.2f && inside(far, near) < 0.95f &&
            touch(pair, 0.01f);
 }
@@ -192,6 +203,17 @@ static gboolean is_beside(const Pair *pair)
            gap(pair) < 0.3f * shorter;
 }
 
+/* Things of like size whose outlines all but meet, whatever they stand on. */
+static gboolean is_close(const Pair *pair)
+{
+    const Figure *one = pair->subject, *other = pair->object;
+    float size = size_ratio(one, other);
+    gboolean contained = MAX(inside(one, other), inside(other, one)) > 0.8f &&
+                         !(has(one, THING_ACTOR) && has(other, THING_ACTOR));
+    return one < other && size > 0.33f && size < 3 && !contained &&
+           gap(pair) < 0.25f * sqrtf(MIN(box_area(one->box), box_area(other->box)));
+}
+
 typedef struct {
     const char *predicate;
     gboolean (*holds)(const Pair *pair);
@@ -202,6 +224,7 @@ static const Rule uses[] = {
     {"riding", rides}, {"standing_on", is_on_board}, {"wearing", wears}, {"holding", holds}, {0}};
 static const Rule supports[] = {{"in", is_in}, {"on", rests_on}, {0}};
 static const Rule layouts[] = {{"in_front_of", is_in_front}, {"next_to", is_beside}, {0}};
+static const Rule neighbours[] = {{"next_to", is_close}, {0}};
 
 static const char *first_rule(const Rule *rule, const Pair *pair)
 {
@@ -274,22 +297,29 @@ static gboolean is_placed(const Study *study, const Figure *figure)
     return FALSE;
 }
 
-static gboolean counts_for_layout(const Study *study, const Figure *figure)
+static gboolean is_free(const Study *study, const Figure *figure)
 {
-    return has(figure, THING_UPRIGHT | THING_TABLETOP | THING_CUDDLY) &&
-           figure->object->score >= LEAST_SCORE_FOR_LAYOUT && !is_placed(study, figure);
+    return figure->object->score >= LEAST_SCORE_FOR_LAYOUT && !is_placed(study, figure);
 }
 
-static void find_layout(Study *study)
+static gboolean stands(const Figure *figure)
+{
+    return has(figure, THING_UPRIGHT | THING_TABLETOP | THING_CUDDLY | THING_ANIMAL) ||
+           figure_is(figure, "train") || figure_is(figure, "sink");
+}
+
+static void find_layout(Study *study, const Rule *rules)
 {
     g_autoptr(GPtrArray) standing = g_ptr_array_new();
-    for (guint i = 0; i < study->figures->len; i++)
-        if (counts_for_layout(study, study_figure(study, i)))
-            g_ptr_array_add(standing, study_figure(study, i));
+    for (guint i = 0; i < study->figures->len; i++) {
+        Figure *figure = study_figure(study, i);
+        if (stands(figure) && is_free(study, figure))
+            g_ptr_array_add(standing, figure);
+    }
     for (guint i = 0, found = 0; i < standing->len; i++) {
         for (guint j = 0; j < standing->len && found < MAX_LAYOUT_RELATIONS; j++) {
             Pair pair = {study, standing->pdata[i], standing->pdata[j]};
-            const char *predicate = first_rule(layouts, &pair);
+            const char *predicate = first_rule(rules, &pair);
             if (predicate)
                 add(study, pair.subject->object->id, predicate, pair.object->object->id);
             found += predicate != NULL;
@@ -297,49 +327,106 @@ static void find_layout(Study *study)
     }
 }
 
+static gboolean is_doing(const Figure *figure, const char *action)
+{
+    return !g_strcmp0(figure->action, action);
+}
+
+static int count_shown(const Study *study, SceneryTrait first, SceneryTrait last)
+{
+    int count = 0;
+    for (SceneryTrait trait = first; trait <= last; trait++)
+        count += study_shows(study, trait);
+    return count;
+}
+
+/* With no trace of land or water in the picture. */
+static gboolean is_aloft(const Study *study, const Figure *figure)
+{
+    for (SceneryTrait trait = SCENERY_ROAD; trait < N_SCENERY; trait++)
+        if (study->scenery.logits[trait] > ABSENT_LOGIT)
+            return FALSE;
+    return figure_is(figure, "airplane") || figure_is(figure, "kite");
+}
+
 /* The region that a figure must be on, given what it is and what ground there is; or 0. */
 static int ground_of(const Study *study, const Figure *figure)
 {
-    if (has(figure, THING_VEHICLE) && !has(figure, THING_MOUNT))
+    gboolean feet_in_view = figure->box.bottom < 0.98f;
+    if (has(figure, THING_VEHICLE))
         return regions_id(study, SCENERY_ROAD);
     if (figure_is(figure, "boat"))
         return study_shows(study, SCENERY_SAND) ? 0 : regions_id(study, SCENERY_WATER);
-    int ground = 0, grounds = 0;
-    for (SceneryTrait trait = SCENERY_ROAD; trait <= SCENERY_FLOOR; trait++) {
-        grounds += study_shows(study, trait);
-        ground =
-            trait != SCENERY_WATER && study_shows(study, trait) ? regions_id(study, trait) : ground;
-    }
-    gboolean feet_in_view = figure->box.bottom < 0.98f;
-    gboolean on_foot =
-        !g_strcmp0(figure->action, "standing") || !g_strcmp0(figure->action, "walking");
-    gboolean on_ground = on_foot || (has(figure, THING_ANIMAL) && has(figure, THING_UPRIGHT) &&
-                                     study_shows(study, SCENERY_OUTDOORS));
-    return grounds == 1 && feet_in_view && on_ground && !is_placed(study, figure) ? ground : 0;
+    if (has(figure, THING_FURNITURE)) /* too obvious to add to anything else */
+        return study->record->relations->len ? 0 : regions_id(study, SCENERY_FLOOR);
+    int ground = 0;
+    for (SceneryTrait trait = SCENERY_ROAD; trait <= SCENERY_FLOOR; trait++)
+        if (trait != SCENERY_WATER && study_shows(study, trait))
+            ground = regions_id(study, trait);
+    gboolean on_foot = is_doing(figure, "standing") || is_doing(figure, "walking");
+    gboolean rests = is_doing(figure, "sitting") || is_doing(figure, "lying");
+    gboolean on_ground = on_foot || (has(figure, THING_CUDDLY) && rests) ||
+                         (has(figure, THING_ANIMAL) && has(figure, THING_UPRIGHT) &&
+                          study_shows(study, SCENERY_OUTDOORS)) ||
+                         (has(figure, THING_PERSON) && study_shows(study, SCENERY_SNOW));
+    gboolean one_ground = count_shown(study, SCENERY_ROAD, SCENERY_FLOOR) == 1;
+    return one_ground && feet_in_view && on_ground ? ground : 0;
 }
 
 static void find_grounds(Study *study)
 {
     for (guint i = 0, found = 0; i < study->figures->len && found < MAX_LAYOUT_RELATIONS; i++) {
         const Figure *figure = study_figure(study, i);
-        int ground = ground_of(study, figure);
-        if (!ground || figure->object->score < LEAST_SCORE_FOR_LAYOUT)
+        gboolean aloft = is_aloft(study, figure);
+        int region = aloft ? regions_id(study, SCENERY_SKY) : ground_of(study, figure);
+        if (!region || !is_free(study, figure))
             continue;
-        const char *predicate = !g_strcmp0(figure->action, "walking")    ? "walking_on"
-                                : !g_strcmp0(figure->action, "standing") ? "standing_on"
-                                                                         : "on";
-        add(study, figure->object->id, predicate, ground);
+        const char *predicate = aloft                          ? "in"
+                                : is_doing(figure, "walking")  ? "walking_on"
+                                : is_doing(figure, "standing") ? "standing_on"
+                                                               : "on";
+        add(study, figure->object->id, predicate, region);
         found++;
     }
 }
 
+/* What is behind the largest thing that stands in the picture. A fence or a crowd may be nearer. */
+static void find_backdrop(Study *study)
+{
+    const Figure *largest = NULL;
+    for (guint i = 0; i < study->figures->len; i++) {
+        const Figure *figure = study_figure(study, i);
+        if (stands(figure) && figure->object->score >= LEAST_SCORE_FOR_LAYOUT &&
+            (!largest || box_area(figure->box) > box_area(largest->box)))
+            largest = figure;
+    }
+    if (!largest || box_area(largest->object->box) < LEAST_SHARE_FOR_BACKDROP)
+        return;
+    static const SceneryTrait backdrops[] = {SCENERY_WALL, SCENERY_BUILDINGS, SCENERY_TREES,
+                                             SCENERY_MOUNTAINS};
+    SceneryTrait best = backdrops[0];
+    for (gsize i = 1; i < G_N_ELEMENTS(backdrops); i++)
+        if (study->scenery.logits[backdrops[i]] > study->scenery.logits[best])
+            best = backdrops[i];
+    int region = regions_id(study, best);
+    if (region)
+        add(study, region, "behind", largest->object->id);
+}
+
 void relations_find(Study *study)
 {
+    const GArray *relations = study->record->relations;
     for (guint i = 0; i < study->figures->len; i++) {
         const Figure *figure = study_figure(study, i);
         if (is_sure(figure) && !find_user(study, figure))
             find_support(study, figure);
     }
-    find_layout(study);
+    find_layout(study, layouts);
     find_grounds(study);
+
+    /* These say less, and would only crowd a record that has others. */
+    if (!relations->len)
+        find_layout(study, neighbours);
+    if (!relations->len)
+        find_backdrop(study);
 }
