@@ -70,7 +70,7 @@ TOWER_PEERS: dict[str, Callable[[], runtimes.Runner]] = {
     "onnxruntime_f32": partial(runtimes.in_onnx_runtime, vlm_peers.ONNX),
 }
 
-SETUPS = {
+SETUPS: dict[str, Callable[[Path], Round]] = {
     "record oasis": _record,
     "caption oasis": partial(_caption, _oasis),
     "caption llama_f16_q4_0": partial(_caption, partial(_llama, "f16", "q4_0")),

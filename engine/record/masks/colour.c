@@ -12,13 +12,14 @@
 
 static void read_patch(const Tensor *picture, int column, int row, int rgb[3])
 {
-    int left = column * (picture->width - PATCH) / (SIDE_SAMPLES - 1);
-    int top = row * (picture->height - PATCH) / (SIDE_SAMPLES - 1);
+    int side = MIN(PATCH, MIN(picture->width, picture->height));
+    int left = column * (picture->width - side) / (SIDE_SAMPLES - 1);
+    int top = row * (picture->height - side) / (SIDE_SAMPLES - 1);
     for (int c = 0; c < 3; c++) {
         int sum = 0;
-        for (int i = 0; i < PATCH * PATCH; i++)
-            sum += ((const guint8 *)tensor_at(picture, left + i % PATCH, top + i / PATCH))[c];
-        rgb[c] = sum / (PATCH * PATCH);
+        for (int i = 0; i < side * side; i++)
+            sum += ((const guint8 *)tensor_at(picture, left + i % side, top + i / side))[c];
+        rgb[c] = sum / (side * side);
     }
 }
 
