@@ -215,7 +215,7 @@ class Lines:
     def empty(self) -> tuple[np.ndarray, str]:
         rng, painter = self.rng, self.painter
         width = rng.randint(24, 130)
-        if rng.random() < 0.35:
+        if rng.random() < 0.55:
             image = painter.pattern(_DRAWN_HEIGHT, width)
         else:
             pieces = [painter.photo(_DRAWN_HEIGHT, width, log_uniform(rng, 0.3, 2)) for _ in "ab"]
@@ -225,9 +225,9 @@ class Lines:
     def sample(self) -> tuple[np.ndarray, str]:
         """A strip as the reader takes it, and its text."""
         kind = self.rng.random()
-        if kind < 0.04:
+        if kind < 0.07:
             image, text = self.empty()
-        elif kind < 0.12 and self.real:
+        elif kind < 0.15 and self.real:
             image, text = self.augmented()
         else:
             image, text = self.synthetic()

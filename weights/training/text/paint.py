@@ -51,7 +51,11 @@ class Painter:
         """Bars, grids, bricks or blobs: regular shapes that are easily taken for letters."""
         rng = self.rng
         ink = np.zeros((height, width), np.uint8)
-        pitch, thickness, kind = rng.randint(5, 30), rng.randint(1, 4), rng.randrange(5)
+        pitch, thickness, kind = (
+            rng.randint(5, 30),
+            rng.randint(1, 4),
+            rng.choice((0, 1, 2, 3, 3, 3, 4)),
+        )
         if kind == 0:
             blobs = self.clouds(height, width, rng.uniform(2, 12))
             return np.clip(blobs * log_uniform(rng, 40, 600) + 128, 0, 255)
@@ -67,13 +71,19 @@ class Painter:
                 for x in range(0, width, pitch + 2):
                     cv2.rectangle(ink, (x, y, *cell), rng.randint(150, 255), -1)
         else:
+            thickness = rng.randint(1, pitch // 2)
             lean = round(rng.gauss(0, 0.1 if kind == 3 else 0.8) * height)
             for x in range(-abs(lean), width + abs(lean), pitch):
                 cv2.line(ink, (x, 0), (x + lean, height), 255, thickness, cv2.LINE_AA)
                 if kind == 4:
                     cv2.line(ink, (x + lean, 0), (x, height), 255, thickness, cv2.LINE_AA)
             for y in range(rng.randrange(30), height, rng.randint(15, 80)):
-                cv2.line(ink, (0, y), (width, y), 255, thickness)
+                cv2.line(ink, (0, y), (width, y), 255, rng.randint(1, thickness))
+            if rng.random() < 0.7:  # a railing ends, and things show through it
+                top = rng.randrange(height // 3)
+                ink[:top] = ink[top + rng.randint(18, height) :] = 0
+                behind = self.photo(height, width, log_uniform(rng, 0.25, 1.2))
+                return behind + (rng.uniform(0, 255) - behind) * (ink / np.float32(255))
         low, high = rng.uniform(0, 255), rng.uniform(0, 255)
         return ink * np.float32((high - low) / 255) + np.float32(low)
 

@@ -210,9 +210,9 @@ class Scenes:
     def synthetic(self) -> Tile:
         rng, painter = self.rng, self.painter
         kind = rng.random()
-        if kind < 0.1:
+        if kind < 0.18:
             tile = Tile(painter.pattern(ROWS, COLUMNS))
-        elif kind < 0.22:
+        elif kind < 0.28:
             tile = Tile(painter.surface(ROWS, COLUMNS, rng.uniform(20, 240), 100))
         else:
             tile = Tile(painter.photo(ROWS, COLUMNS, log_uniform(rng, 0.4, 1.8)))
