@@ -80,8 +80,8 @@ class Painter:
             for y in range(rng.randrange(30), height, rng.randint(15, 80)):
                 cv2.line(ink, (0, y), (width, y), 255, rng.randint(1, thickness))
             if rng.random() < 0.7:  # a railing ends, and things show through it
-                top = rng.randrange(height // 3)
-                ink[:top] = ink[top + rng.randint(18, height) :] = 0
+                top = rng.randint(0, height // 3)
+                ink[:top] = ink[top + rng.randint(min(18, height), height) :] = 0
                 behind = self.photo(height, width, log_uniform(rng, 0.25, 1.2))
                 return behind + (rng.uniform(0, 255) - behind) * (ink / np.float32(255))
         low, high = rng.uniform(0, 255), rng.uniform(0, 255)

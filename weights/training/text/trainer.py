@@ -64,8 +64,11 @@ class Feed(Generic[Piece]):
             while True:
                 self._made.put(make())
 
-        for worker in range(options.workers):
-            context.Process(target=work, args=(worker,), daemon=True).start()
+        self._workers = [
+            context.Process(target=work, args=(n,), daemon=True) for n in range(options.workers)
+        ]
+        for process in self._workers:
+            process.start()
         self._kept.append(self._made.get())
         threading.Thread(target=self._collect, daemon=True).start()
 
@@ -74,6 +77,8 @@ class Feed(Generic[Piece]):
             self._kept.append(self._made.get())
 
     def batch(self) -> list[Piece]:
+        if not all(process.is_alive() for process in self._workers):
+            raise RuntimeError("a process that makes samples has died; its error is above")
         self._owed.release(self._batch)
         return random.choices(self._kept, k=self._batch)
 
