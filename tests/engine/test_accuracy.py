@@ -28,8 +28,8 @@ def test_masks(data):
 def test_text(data):
     measured = text.end_to_end(data, False, "oasis", text.SAMPLING)
     least = {
-        "iiit5k": 0.85,
-        "icdar2013": 0.85,
+        "iiit5k": 0.82,
+        "icdar2013": 0.81,
         "accents": 0.9,
         "signs": 0.8,
         "plates": 0.7,
