@@ -121,7 +121,7 @@ def test_keywords_never_invent_text(context):
 
 
 def test_keywords_settle_a_look_alike(context):
-    image = drawn(("KO10B", 200, 200, 30)).filter(ImageFilter.GaussianBlur(1.2))
+    image = drawn(("KO10B", 200, 200, 30)).filter(ImageFilter.GaussianBlur(2.6))
     options = {"keyword_bias": 100, "text_conf": 0}
     assert strings(context, image, keywords=["ko10b"], **options) == ["KO10B"]
     assert strings(context, image, keywords=["k010b"], **options) == ["K010B"]

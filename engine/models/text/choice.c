@@ -162,6 +162,19 @@ static float spell_cut(const Prior *prior, const Frames *frames, Spelling *best)
     return likelihood;
 }
 
+static int widest_gap(const Frames *frames)
+{
+    int widest = 0, last = -1;
+    for (int t = 0; t < frames->count; t++) {
+        const float *chances = frames->values + (gsize)t * frames->step;
+        if (chances[0] + chances[CLASS_SPACE] < 0.5f) {
+            widest = last < 0 ? 0 : MAX(widest, t - last);
+            last = t;
+        }
+    }
+    return widest;
+}
+
 void choose_reading(const Alphabet *alphabet, const Keywords *keywords, const Frames *cuts,
                     int n_cuts, Reading *reading)
 {
@@ -169,7 +182,7 @@ void choose_reading(const Alphabet *alphabet, const Keywords *keywords, const Fr
     Spelling spellings[MAX_CUTS];
     for (int i = 0; i < n_cuts; i++)
         jury.favourites[i] = spell_cut(&alphabet->prior, &cuts[i], &spellings[i]);
-    *reading = (Reading){0};
+    *reading = (Reading){.widest_gap = widest_gap(&cuts[0])};
     float best = -INFINITY;
     for (int i = 0; i < n_cuts; i++) {
         int first = 0;

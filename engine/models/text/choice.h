@@ -20,6 +20,7 @@ typedef struct {
     Spelling spelling;
     int letters;          /* and digits */
     float log_likelihood; /* of the best spelling, before any keyword replaced part of it */
+    int widest_gap;       /* frames between two characters, in the first cut */
 } Reading;
 
 /* `cuts` hold logits, and are overwritten. */

@@ -5,6 +5,7 @@
 /* Bounds the time that a picture full of text-like clutter takes. */
 #define MAX_LINES 1024
 
+#define WIDEST_SPACE 12 /* frames; twice what a space takes */
 #define LOWEST_CURVE_SCORE 0.3f
 #define BEST_HEIGHT 20.0f /* on its level, where the finder measures a line best */
 
@@ -72,10 +73,11 @@ float line_score(const Line *line)
     return rintf(1000 / (1 + expf(-logit))) / 1000;
 }
 
-/* A whole line beats its parts, unless they read much better. */
+/* A whole line beats its parts, unless they read much better or lie far apart. */
 static float worth(const Line *line)
 {
-    return (float)line->reading.letters * line->score * powf(legibility(line), 2);
+    float cohesion = line->reading.widest_gap > WIDEST_SPACE ? 0.1f : 1;
+    return cohesion * (float)line->reading.letters * line->score * powf(legibility(line), 2);
 }
 
 static int by_worth(gconstpointer a, gconstpointer b)
