@@ -26,7 +26,10 @@ def test_clang_format():
     check("clang-format-22", "--dry-run", "--Werror", *sources("**/*.[ch]"))
 
 
-def test_clang_tidy():
+@pytest.mark.parametrize(
+    "checks", ["-clang-analyzer-*", pytest.param("", marks=pytest.mark.slow, id="all")]
+)
+def test_clang_tidy(checks):
     commands = json.loads((ROOT / "build-clang/compile_commands.json").read_text())
     built = {Path(entry["directory"], entry["file"]).resolve() for entry in commands}
     files = sources("**/*.c")
@@ -34,7 +37,10 @@ def test_clang_tidy():
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         list(
             pool.map(
-                lambda file: check("clang-tidy-22", "--quiet", "-p", "build-clang", file), files
+                lambda file: check(
+                    "clang-tidy-22", "--quiet", f"--checks={checks}", "-p", "build-clang", file
+                ),
+                files,
             )
         )
 

@@ -10,11 +10,16 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 BUILDS = ["build", "build-clang", "build-sanitize"]
 
+# These go through many frames. Only the GCC build runs them by default, which keeps the run short.
+LONG = {"geometry", "pixel-formats", "lifecycle", "frame-lines", "form"}
+
 
 def programs(build):
     listed = json.loads((ROOT / build / "meson-info/intro-tests.json").read_text())
     assert listed
-    return [pytest.param(test, id=f"{build}/{test['name']}") for test in listed]
+    for test in listed:
+        marks = [pytest.mark.slow] if build != "build" and test["name"] in LONG else []
+        yield pytest.param(test, id=f"{build}/{test['name']}", marks=marks)
 
 
 @pytest.mark.parametrize("program", [test for build in BUILDS for test in programs(build)])
