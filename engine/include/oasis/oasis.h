@@ -145,6 +145,8 @@ typedef struct {
     OasisPoint point;
     const char *color, *size, *shape;                  /* each NULL where it cannot be told */
     const char *material, *state, *clothing, *posture; /* likewise */
+
+    int track; /* on video, the same from frame to frame; otherwise 0 */
 } OasisObject;
 
 typedef struct {
