@@ -2,8 +2,8 @@
 
 #include "elements.h"
 #include "frame-time.h"
-#include "line-log.h"
 #include "meta.h"
+#include "outlets.h"
 #include "picture.h"
 #include "settings.h"
 #include "shared-context.h"
@@ -12,18 +12,18 @@
 #define MAX_LATENCY GST_SECOND
 
 typedef struct {
+    GstOasisOutlets *outlets;
+
     /* Under the object lock. */
     GstOasisSettings settings;
     gboolean settings_changed;
     GstClockTime latency;
 
     /* The streaming thread's, from start to stop. It has its own copy of the settings. */
-    char *source, *location;
-    gboolean post_messages;
+    char *source;
     GstVideoOrientationMethod orientation, tagged_orientation;
     GstOasisEngine engine;
     GstVideoInfo info;
-    GstOasisLineLog log;
     guint32 run;
     gboolean is_live, knows_if_live;
 } GstOasisBasePrivate;
@@ -33,6 +33,10 @@ G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(GstOasisBase, gst_oasis_base, GST_TYPE_BASE_
 
 static void set_property(GObject *self, guint id, const GValue *value, GParamSpec *spec)
 {
+    if (id >= GST_OASIS_FIRST_OUTLET_PROPERTY) {
+        gst_oasis_outlets_set(PRIVATE(self)->outlets, id, value);
+        return;
+    }
     GST_OBJECT_LOCK(self);
     gst_oasis_settings_set(&PRIVATE(self)->settings, id, value);
     PRIVATE(self)->settings_changed = TRUE;
@@ -41,6 +45,10 @@ static void set_property(GObject *self, guint id, const GValue *value, GParamSpe
 
 static void get_property(GObject *self, guint id, GValue *value, GParamSpec *spec)
 {
+    if (id >= GST_OASIS_FIRST_OUTLET_PROPERTY) {
+        gst_oasis_outlets_get(PRIVATE(self)->outlets, id, value);
+        return;
+    }
     GST_OBJECT_LOCK(self);
     gst_oasis_settings_get(&PRIVATE(self)->settings, id, value);
     GST_OBJECT_UNLOCK(self);
@@ -59,9 +67,6 @@ static gboolean take_settings(GstBaseTransform *self, GError **error)
 
     g_free(priv->source);
     priv->source = g_strdup(settings->source_id ? settings->source_id : GST_OBJECT_NAME(self));
-    g_free(priv->location);
-    priv->location = g_strdup(settings->location);
-    priv->post_messages = settings->post_messages;
     priv->orientation = settings->orientation;
     g_clear_pointer(&priv->engine.options, oasis_options_free);
     priv->engine.options = gst_oasis_settings_to_options(settings, error);
@@ -81,11 +86,10 @@ static gboolean stop(GstBaseTransform *self)
 {
     GstOasisBasePrivate *priv = PRIVATE(self);
 
-    gst_oasis_line_log_close(&priv->log);
+    gst_oasis_outlets_close(priv->outlets);
     g_clear_pointer(&priv->engine.context, gst_oasis_context_release);
     g_clear_pointer(&priv->engine.options, oasis_options_free);
     g_clear_pointer(&priv->source, g_free);
-    g_clear_pointer(&priv->location, g_free);
 
     GST_OBJECT_LOCK(self);
     priv->latency = 0;
@@ -105,7 +109,7 @@ static gboolean start(GstBaseTransform *self)
 
     if (take_settings(self, &error) && acquire_context(self, &error) &&
         GST_OASIS_BASE_GET_CLASS(self)->load(GST_OASIS_BASE(self), &priv->engine, &error) &&
-        (!priv->location || gst_oasis_line_log_follow(&priv->log, priv->location, &error)))
+        gst_oasis_outlets_open(priv->outlets, priv->source, &error))
         return TRUE;
 
     gst_oasis_post_error(GST_ELEMENT(self), error);
@@ -163,24 +167,6 @@ static char *analyse(GstBaseTransform *self, GstBuffer *buffer, OasisRect *crop,
     return json;
 }
 
-static gboolean publish(GstBaseTransform *self, const GstOasisFrameLine *line, GError **error)
-{
-    GstOasisBasePrivate *priv = PRIVATE(self);
-    g_autofree char *json = gst_oasis_frame_line_format(line);
-    GST_LOG_OBJECT(self, "%s", json);
-
-    if (priv->post_messages) {
-        GstStructure *fields =
-            gst_structure_new(GST_OASIS_MESSAGE_NAME, "json", G_TYPE_STRING, json, NULL);
-        gst_element_post_message(GST_ELEMENT(self),
-                                 gst_message_new_element(GST_OBJECT(self), fields));
-    }
-    if (priv->location)
-        return gst_oasis_line_log_append(&priv->log, priv->location, json, error);
-    gst_oasis_line_log_close(&priv->log);
-    return TRUE;
-}
-
 static gboolean process(GstBaseTransform *self, GstBuffer *buffer, GError **error)
 {
     const GstOasisBaseClass *klass = GST_OASIS_BASE_GET_CLASS(self);
@@ -206,7 +192,8 @@ static gboolean process(GstBaseTransform *self, GstBuffer *buffer, GError **erro
     };
     g_autofree char *name = gst_object_get_name(GST_OBJECT(self));
     gst_oasis_meta_attach(buffer, klass->meta_name, name, &line);
-    return publish(self, &line, error);
+    g_autofree char *text = gst_oasis_frame_line_format(&line);
+    return gst_oasis_outlets_send(PRIVATE(self)->outlets, text, error);
 }
 
 /* After a tee, `buffer` is a shallow copy: its own metadata on the same pixels. */
@@ -276,6 +263,7 @@ static GstStateChangeReturn change_state(GstElement *self, GstStateChange change
 
 static void finalize(GObject *self)
 {
+    gst_oasis_outlets_free(PRIVATE(self)->outlets);
     gst_oasis_settings_clear(&PRIVATE(self)->settings);
     g_object_unref(PRIVATE(self)->engine.cancellable);
     G_OBJECT_CLASS(gst_oasis_base_parent_class)->finalize(self);
@@ -283,6 +271,7 @@ static void finalize(GObject *self)
 
 static void gst_oasis_base_init(GstOasisBase *self)
 {
+    PRIVATE(self)->outlets = gst_oasis_outlets_new(GST_ELEMENT(self));
     gst_oasis_settings_init(&PRIVATE(self)->settings);
     PRIVATE(self)->engine.cancellable = g_cancellable_new();
 }
@@ -294,6 +283,7 @@ static void gst_oasis_base_class_init(GstOasisBaseClass *klass)
     object_class->get_property = get_property;
     object_class->finalize = finalize;
     gst_oasis_settings_install(object_class);
+    gst_oasis_outlets_install(object_class);
 
     GstElementClass *element_class = GST_ELEMENT_CLASS(klass);
     element_class->change_state = change_state;

@@ -6,9 +6,6 @@
 #include <gst/base/gstbasetransform.h>
 #include <oasis/oasis.h>
 
-/* The element message of `post-messages`. Its string field "json" is the frame line. */
-#define GST_OASIS_MESSAGE_NAME "oasis-frame"
-
 /* What a subclass needs to call the engine. All of it is borrowed. */
 typedef struct {
     OasisContext *context;

@@ -4,8 +4,6 @@ enum {
     PROP_MODEL_DIR = 1,
     PROP_THREADS,
     PROP_SOURCE_ID,
-    PROP_LOCATION,
-    PROP_POST_MESSAGES,
     PROP_ORIENTATION,
     PROP_OPTIONS,
     PROP_FIRST_OPTION,
@@ -83,11 +81,6 @@ void gst_oasis_settings_install(GObjectClass *object_class)
         [PROP_SOURCE_ID] = g_param_spec_string(
             "source-id", "Source ID", "The `source` of each frame line (default: element's name)",
             NULL, ANY_TIME),
-        [PROP_LOCATION] = g_param_spec_string(
-            "location", "Location", "File to append one JSON line a frame to (-: standard output)",
-            NULL, ANY_TIME),
-        [PROP_POST_MESSAGES] = g_param_spec_boolean(
-            "post-messages", "Post messages", "Post each frame line on the bus", FALSE, ANY_TIME),
         [PROP_ORIENTATION] = g_param_spec_enum(
             "orientation", "Orientation",
             "What turns the video upright for analysis (auto: the image-orientation tag)",
@@ -116,7 +109,6 @@ void gst_oasis_settings_clear(GstOasisSettings *settings)
 {
     g_free(settings->model_dir);
     g_free(settings->source_id);
-    g_free(settings->location);
     g_free(settings->options_json);
     g_hash_table_unref(settings->option_texts);
 }
@@ -138,12 +130,6 @@ void gst_oasis_settings_set(GstOasisSettings *settings, guint id, const GValue *
         break;
     case PROP_SOURCE_ID:
         replace_string(&settings->source_id, value);
-        break;
-    case PROP_LOCATION:
-        replace_string(&settings->location, value);
-        break;
-    case PROP_POST_MESSAGES:
-        settings->post_messages = g_value_get_boolean(value);
         break;
     case PROP_ORIENTATION:
         settings->orientation = g_value_get_enum(value);
@@ -169,12 +155,6 @@ void gst_oasis_settings_get(const GstOasisSettings *settings, guint id, GValue *
         break;
     case PROP_SOURCE_ID:
         g_value_set_string(value, settings->source_id);
-        break;
-    case PROP_LOCATION:
-        g_value_set_string(value, settings->location);
-        break;
-    case PROP_POST_MESSAGES:
-        g_value_set_boolean(value, settings->post_messages);
         break;
     case PROP_ORIENTATION:
         g_value_set_enum(value, settings->orientation);

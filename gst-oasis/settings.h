@@ -1,5 +1,5 @@
 /* The properties of an analysing element: its own, and one for each option of the engine.
- * Nothing here locks. */
+ * Those that say where lines go are in outlets.h. Nothing here locks. */
 #pragma once
 
 #include <gst/video/video.h>
@@ -9,8 +9,6 @@ typedef struct {
     char *model_dir;
     int threads;
     char *source_id;
-    char *location;
-    gboolean post_messages;
     GstVideoOrientationMethod orientation;
     char *options_json;
     GHashTable *option_texts; /* OasisOptionSpec to text, for the properties that were set */

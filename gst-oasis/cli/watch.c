@@ -2,6 +2,7 @@
 #include "draft.h"
 #include "elements.h"
 #include "gstoasisbase.h"
+#include "outlets.h"
 #include "output.h"
 #include "recorder.h"
 

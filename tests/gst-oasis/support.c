@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "elements.h"
-#include "gstoasisbase.h"
+#include "outlets.h"
 #include "photo.h"
 #include "shared-context.h"
 
