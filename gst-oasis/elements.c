@@ -7,7 +7,8 @@ GST_DEBUG_CATEGORY(gst_oasis_debug);
 gboolean gst_oasis_register_elements(GstPlugin *plugin)
 {
     GST_DEBUG_CATEGORY_INIT(gst_oasis_debug, "oasis", 0, "Oasis scene understanding");
-    return GST_ELEMENT_REGISTER(oasisdescribe, plugin) && GST_ELEMENT_REGISTER(oasisform, plugin) &&
+    return GST_ELEMENT_REGISTER(oasiscamerasrc, plugin) &&
+           GST_ELEMENT_REGISTER(oasisdescribe, plugin) && GST_ELEMENT_REGISTER(oasisform, plugin) &&
            GST_ELEMENT_REGISTER(oasisoverlay, plugin) &&
            GST_ELEMENT_REGISTER(oasisphotosrc, plugin);
 }
@@ -46,4 +47,18 @@ void gst_oasis_post_error(GstElement *element, const GError *error)
     gst_element_message_full(element, GST_MESSAGE_ERROR, domain, code,
                              g_utf8_make_valid(error->message, -1), NULL, __FILE__, G_STRFUNC,
                              __LINE__);
+}
+
+/* GStreamer's messages are vague. The cause is the last line of their debug text. */
+char *gst_oasis_explain_error(GstMessage *message)
+{
+    g_autoptr(GError) vague = NULL;
+    g_autofree char *debug = NULL;
+    gst_message_parse_error(message, &vague, &debug);
+
+    const char *cause = debug ? strrchr(g_strchomp(debug), '\n') : NULL;
+    const char *text = g_error_matches(vague, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN)
+                           ? "no video here that the installed GStreamer plugins can read"
+                           : vague->message;
+    return g_strjoin(" ", text, cause ? cause + 1 : NULL, NULL);
 }

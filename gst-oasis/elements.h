@@ -6,6 +6,7 @@
 GST_DEBUG_CATEGORY_EXTERN(gst_oasis_debug);
 #define GST_CAT_DEFAULT gst_oasis_debug
 
+GST_ELEMENT_REGISTER_DECLARE(oasiscamerasrc)
 GST_ELEMENT_REGISTER_DECLARE(oasisdescribe)
 GST_ELEMENT_REGISTER_DECLARE(oasisform)
 GST_ELEMENT_REGISTER_DECLARE(oasisoverlay)
@@ -19,3 +20,6 @@ void gst_oasis_add_video_pads(GstElementClass *element_class);
 
 /* Posts an error of the engine or of a file on the bus, in its own words. */
 void gst_oasis_post_error(GstElement *element, const GError *error);
+
+/* The text of an error message from the bus, with its cause where GStreamer gives one. */
+char *gst_oasis_explain_error(GstMessage *message);

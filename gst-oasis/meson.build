@@ -1,6 +1,7 @@
 gst_floor = '>= 1.22'
 elements_deps = [
   oasis_dep,
+  dependency('gstreamer-app-1.0', version: gst_floor),
   dependency('gstreamer-base-1.0', version: gst_floor),
   dependency('gstreamer-video-1.0', version: gst_floor),
   dependency('gdk-pixbuf-2.0'),
@@ -12,6 +13,7 @@ elements_deps = [
 
 # Static, so that the command line and the tests have the elements without a search for the plugin.
 elements_lib = static_library('oasis-elements',
+  'camera-link.c',
   'drawing/marks.c',
   'drawing/painter.c',
   'drawing/placement.c',
@@ -20,6 +22,7 @@ elements_lib = static_library('oasis-elements',
   'frame-line.c',
   'frame-time.c',
   'gstoasisbase.c',
+  'gstoasiscamerasrc.c',
   'gstoasisdescribe.c',
   'gstoasisform.c',
   'gstoasisoverlay.c',
@@ -30,6 +33,7 @@ elements_lib = static_library('oasis-elements',
   'photo.c',
   'picture.c',
   'result-meta.c',
+  'secrets.c',
   'settings.c',
   'shared-context.c',
   dependencies: elements_deps,

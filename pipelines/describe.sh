@@ -4,7 +4,8 @@
 #
 #   pipelines/describe.sh [PHOTO | VIDEO | URI | /dev/videoN] [PROPERTY=VALUE...]
 #
-# Without an input it runs on a sample clip. The properties are those of oasisdescribe.
+# Without an input it runs on a sample clip. The properties are those of oasisdescribe, and for a
+# camera those of oasiscamerasrc.
 set -euo pipefail
 # shellcheck source=pipelines/setup.sh
 source "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/setup.sh"
@@ -31,7 +32,7 @@ without_secrets() {
 }
 
 if [[ ${1-} == -h || ${1-} == --help ]]; then
-    sed -n '2,7s/^# \?//p' "${BASH_SOURCE[0]}"
+    sed -n '2,8s/^# \?//p' "${BASH_SOURCE[0]}"
     exit
 fi
 
@@ -48,11 +49,17 @@ fi
 
 element=oasisdescribe
 properties=()
+camera_properties=()
 for property in "$@"; do
     [[ $property =~ ^[a-z][a-z_-]*= ]] || die "give one input, then PROPERTY=VALUE, as in conf=0.5"
     [[ $property != *\\ ]] || die "the value of ${property%%=*} cannot end in a backslash"
     [[ $property != schema* ]] || element=oasisform
-    properties+=("${property%%=*}=$(quote "${property#*=}")")
+    quoted="${property%%=*}=$(quote "${property#*=}")"
+    if [[ $property == @(wait|timeout|latency|password-file)=* ]]; then
+        camera_properties+=("$quoted")
+    else
+        properties+=("$quoted")
+    fi
 done
 
 build=${OASIS_BUILD_DIR:-build}
@@ -62,25 +69,25 @@ fetch_models "$build"
 plugin_folder=$(cd "$OASIS_ROOT" && realpath "$build/gst-oasis")
 export GST_PLUGIN_PATH=$plugin_folder${GST_PLUGIN_PATH:+:$GST_PLUGIN_PATH}
 
-decode=('caps=video/x-raw(ANY)' expose-all-streams=false)
-# A camera does not wait, so the frames that come during an analysis give way to the newest.
-newest=(queue leaky=downstream max-size-buffers=1)
-
-if [[ -c $input ]]; then
-    source=(v4l2src "device=$(quote "$input")" ! decodebin "${decode[@]}" ! "${newest[@]}")
-elif [[ -e $input ]]; then
+if [[ -c $input && $input == /dev/@(video*|v4l/*) ]]; then
+    input=v4l2://$input
+fi
+if [[ -e $input ]]; then
+    ((${#camera_properties[@]} == 0)) || die "${camera_properties[0]%%=*} is for cameras"
     # By descriptor, since gst-launch cannot take a name that is not valid text.
     exec 3<"$input"
     if is_photo "$input"; then
         source=(oasisphotosrc location=/dev/fd/3)
     else
-        source=(filesrc location=/dev/fd/3 ! decodebin "${decode[@]}" ! queue max-size-buffers=2)
+        source=(filesrc location=/dev/fd/3 ! decodebin 'caps=video/x-raw(ANY)'
+            expose-all-streams=false ! queue max-size-buffers=2)
     fi
 else
     uri=${input// /%20}
-    source=(uridecodebin "uri=$(quote "${uri//\\/%5C}")" "${decode[@]}")
-    [[ $input != @(rtsp*|rtmp*|srt|udp|v4l2)://* ]] || source+=(! "${newest[@]}")
+    source=(oasiscamerasrc "uri=$(quote "${uri//\\/%5C}")" "${camera_properties[@]}")
 fi
 
+# --quiet would hide the warnings that a camera or a broker is gone.
+export GST_DEBUG=${GST_DEBUG-oasis:2}
 exec gst-launch-1.0 --quiet "${source[@]}" ! videoconvert ! \
     "$element" location=- "${properties[@]}" ! fakesink sync=false 2> >(without_secrets >&2)

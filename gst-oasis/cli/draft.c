@@ -61,8 +61,7 @@ gboolean refuse_draw(GError **error, const char *format, ...)
     return FALSE;
 }
 
-/* The same for every link to a file. NULL when there is no such file. */
-static char *file_identity(const char *path)
+char *file_identity(const char *path)
 {
     GStatBuf status;
     if (g_stat(path, &status) != 0)

@@ -21,6 +21,9 @@ gboolean draft_fail(const Draft *draft, const char *cause, GError **error);
 /* Sets a usage error about --draw, and returns FALSE. */
 gboolean refuse_draw(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* The same for every link to a file. NULL when there is no such file. */
+char *file_identity(const char *path);
+
 /* Refuses an output that is one of the inputs under any name. Both lists end in NULL. */
 gboolean check_inputs_are_spared(char *const *inputs, char *const *outputs, const char *flag,
                                  GError **error);

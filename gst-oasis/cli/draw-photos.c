@@ -25,9 +25,9 @@ static const PictureFormat *format_of(const char *path)
     return NULL;
 }
 
-static GStrv plan_file(const char *path, char *const *photos, GError **error)
+static GStrv plan_file(const char *path, const Album *album, GError **error)
 {
-    if (photos[1])
+    if (album->paths[1])
         refuse_draw(error, "takes a folder when there are several photos, as in --draw drawn/");
     else if (!format_of(path))
         refuse_draw(error, "takes a folder or a .jpg, .png or .webp file, not \"%s\"", path);
@@ -36,37 +36,45 @@ static GStrv plan_file(const char *path, char *const *photos, GError **error)
     return NULL;
 }
 
-static GStrv plan_folder(const char *folder, char *const *photos, GError **error)
+static GStrv plan_folder(const char *folder, const Album *album, GError **error)
 {
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     g_autoptr(GHashTable) photo_by_path =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    for (; *photos; photos++) {
-        g_autofree char *own_name = g_path_get_basename(*photos);
+    for (guint i = 0; album->paths[i]; i++) {
+        const char *own_name = album->names[i];
         g_autofree char *name = g_strconcat(own_name, format_of(own_name) ? "" : ".jpg", NULL);
         g_autofree char *path = g_build_filename(folder, name, NULL);
         const char *other = g_hash_table_lookup(photo_by_path, path);
         if (other) {
-            refuse_draw(error, "would save both %s and %s as %s", other, *photos, path);
+            refuse_draw(error, "would save both %s and %s as %s", other, album->paths[i], path);
             return NULL;
         }
-        g_hash_table_insert(photo_by_path, g_strdup(path), *photos);
+        g_hash_table_insert(photo_by_path, g_strdup(path), album->paths[i]);
         g_strv_builder_add(paths, path);
-    }
-    if (g_mkdir_with_parents(folder, 0777) != 0) {
-        gst_oasis_fail_on_file("make the folder", folder, error);
-        return NULL;
     }
     return g_strv_builder_end(paths);
 }
 
-GStrv plan_drawings(const char *out, char *const *photos, GError **error)
+static gboolean make_folders(char *const *paths, GError **error)
+{
+    for (; *paths; paths++) {
+        g_autofree char *folder = g_path_get_dirname(*paths);
+        if (g_mkdir_with_parents(folder, 0777) != 0)
+            return gst_oasis_fail_on_file("make the folder", folder, error);
+    }
+    return TRUE;
+}
+
+GStrv plan_drawings(const char *out, const Album *album, GError **error)
 {
     gboolean is_folder = g_str_has_suffix(out, "/") || g_file_test(out, G_FILE_TEST_IS_DIR);
-    g_auto(GStrv) paths = (is_folder ? plan_folder : plan_file)(out, photos, error);
-    return paths && check_inputs_are_spared(photos, paths, "draw", error) ? g_steal_pointer(&paths)
-                                                                          : NULL;
+    g_auto(GStrv) paths = (is_folder ? plan_folder : plan_file)(out, album, error);
+    if (!paths || !check_inputs_are_spared(album->paths, paths, "draw", error) ||
+        (is_folder && !make_folders(paths, error)))
+        return NULL;
+    return g_steal_pointer(&paths);
 }
 
 static gboolean draw(GstOasisPainter *painter, GdkPixbuf *photo, const GArray *marks,

@@ -1,13 +1,13 @@
 /* --draw, for photos. */
 #pragma once
 
+#include "album.h"
 #include "drawing/painter.h"
 
 #include <gdk-pixbuf/gdk-pixbuf.h>
 
-/* The file to save each of `photos` as, given the flag's value. Makes the folder, if it names one.
- * Both lists end in NULL. */
-GStrv plan_drawings(const char *out, char *const *photos, GError **error);
+/* The file to save each photo as, given the flag's value. Makes the folders, if it names one. */
+GStrv plan_drawings(const char *out, const Album *album, GError **error);
 
 /* Draws on `photo`, and saves it as a file of the plan. */
 gboolean save_drawing(GstOasisPainter *painter, GdkPixbuf *photo, const GArray *marks,

@@ -1,9 +1,13 @@
 #include "flags.h"
 
 #include <getopt.h>
+#include <gst/gst.h>
 
 /* getopt_long() returns this plus a flag's index, clear of its own '?' and ':'. */
 #define FIRST_FLAG 256
+
+#define HELP_COLUMN 29
+#define HELP_WIDTH 80
 
 static const Flag help = {"help", NULL, "Show this help"};
 
@@ -25,7 +29,38 @@ static void append_flag(GArray *all, const Flag *flag, const char *default_text)
     g_array_append_val(all, copy);
 }
 
-/* The command's own flags, then one for each of the engine's options. */
+static gboolean has_flag(const GArray *all, const char *name)
+{
+    for (guint i = 0; i < all->len; i++)
+        if (g_str_equal(g_array_index(all, Flag, i).name, name))
+            return TRUE;
+    return FALSE;
+}
+
+static void append_property(GArray *all, GParamSpec *spec)
+{
+    const GValue *usual = g_param_spec_get_default_value(spec);
+    g_autoptr(GString) text = g_string_new(g_param_spec_get_blurb(spec));
+    g_autofree char *default_text = NULL;
+    const char *value_name = "N";
+
+    if (G_IS_PARAM_SPEC_ENUM(spec)) {
+        GEnumClass *choices = G_PARAM_SPEC_ENUM(spec)->enum_class;
+        for (guint i = 0; i < choices->n_values; i++)
+            g_string_append_printf(text, "%s%s", i ? ", " : ": ", choices->values[i].value_nick);
+        default_text = g_strdup(g_enum_get_value(choices, g_value_get_enum(usual))->value_nick);
+        value_name = "WORD";
+    } else if (G_VALUE_HOLDS_STRING(usual)) {
+        default_text = g_value_dup_string(usual);
+        value_name = g_str_has_suffix(spec->name, "-file") ? "FILE" : "TEXT";
+    } else {
+        default_text = gst_value_serialize(usual);
+        value_name = G_VALUE_HOLDS_BOOLEAN(usual) ? NULL : value_name;
+    }
+    append_flag(all, &(Flag){spec->name, value_name, text->str}, default_text);
+}
+
+/* The command's own flags, then one for each of the engine's options, and each other property. */
 static GArray *list_flags(const Syntax *syntax)
 {
     static const char *const value_names[] = {
@@ -43,6 +78,11 @@ static GArray *list_flags(const Syntax *syntax)
         const OasisOptionSpec *spec = oasis_option_spec(i);
         append_flag(all, &(Flag){spec->name, value_names[spec->kind], spec->help},
                     spec->default_text);
+    }
+    for (guint i = 0; syntax->properties && i < syntax->properties->len; i++) {
+        GParamSpec *spec = syntax->properties->pdata[i];
+        if (!has_flag(all, spec->name))
+            append_property(all, spec);
     }
     append_flag(all, &help, NULL);
     return all;
@@ -120,6 +160,12 @@ const char *arguments_value(const Arguments *arguments, const char *name)
     return g_hash_table_lookup(arguments->flags, name);
 }
 
+gboolean arguments_is_on(const Arguments *arguments, const char *name, gboolean by_default)
+{
+    const char *text = arguments_value(arguments, name);
+    return text ? !g_str_equal(text, "false") : by_default;
+}
+
 OasisContext *arguments_new_context(const Arguments *arguments, GError **error)
 {
     const char *text = arguments_value(arguments, "threads");
@@ -132,12 +178,27 @@ OasisContext *arguments_new_context(const Arguments *arguments, GError **error)
     return oasis_context_new(arguments_value(arguments, "model-dir"), (int)threads, error);
 }
 
+static void print_wrapped(const char *text, gsize column)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (char **word = words; *word; word++) {
+        if (column + 1 + strlen(*word) > HELP_WIDTH) {
+            column = HELP_COLUMN - 1;
+            g_print("\n%*s", (int)column, "");
+        }
+        g_print(" %s", *word);
+        column += 1 + strlen(*word);
+    }
+    g_print("\n");
+}
+
 void print_flags(const Syntax *syntax)
 {
     g_autoptr(GArray) flags = list_flags(syntax);
     for (guint i = 0; i < flags->len; i++) {
         const Flag *flag = &g_array_index(flags, Flag, i);
         g_autofree char *form = g_strjoin(" ", flag->name, flag->value_name, NULL);
-        g_print("  --%-22s %s\n", form, flag->help);
+        g_print("  --%-*s", HELP_COLUMN - 5, form);
+        print_wrapped(flag->help, MAX(HELP_COLUMN - 1, 4 + strlen(form)));
     }
 }

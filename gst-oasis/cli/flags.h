@@ -11,8 +11,9 @@ typedef struct {
 } Flag;
 
 typedef struct {
-    gboolean takes_options; /* the engine's options are flags too */
-    const Flag *flags[9];   /* up to a NULL */
+    gboolean takes_options;      /* the engine's options are flags too */
+    const Flag *flags[9];        /* up to a NULL */
+    const GPtrArray *properties; /* GParamSpecs that are flags too, or NULL */
 } Syntax;
 
 typedef struct {
@@ -30,6 +31,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, arguments_clear)
 
 /* NULL when the flag was not given. */
 const char *arguments_value(const Arguments *arguments, const char *name);
+
+gboolean arguments_is_on(const Arguments *arguments, const char *name, gboolean by_default);
 
 /* A context for --model-dir and --threads. */
 OasisContext *arguments_new_context(const Arguments *arguments, GError **error);

@@ -5,10 +5,9 @@
 int command_form(const Arguments *arguments)
 {
     const char *path = arguments_value(arguments, "schema");
-    const char *explain = arguments_value(arguments, "explain");
-    gboolean explains = explain && !g_str_equal(explain, "false");
+    gboolean explains = arguments_is_on(arguments, "explain", FALSE);
     if (!path || (!explains && !arguments->n_operands)) {
-        say("usage: oasis form --schema FILE [FLAG...] PHOTO...");
+        say("usage: oasis form --schema FILE [FLAG...] PHOTO|FOLDER...");
         return EXIT_USAGE;
     }
     g_autoptr(GError) error = NULL;

@@ -15,10 +15,3 @@ void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Says what went wrong, and returns the exit status for it. A reader that has closed the pipe has
  * had enough, which is no failure. */
 int fail(const GError *error);
-
-/* The text of an error message, with its cause where GStreamer gives one. */
-char *explain_bus_error(GstMessage *message);
-
-/* `text` with every URI's user and password removed, and its end from the first ? or =. Cameras
- * take passwords in the query and the path too. */
-char *without_secrets(const char *text);

@@ -1,7 +1,7 @@
 #include "recorder.h"
 
 #include "draft.h"
-#include "output.h"
+#include "elements.h"
 #include "picture.h"
 #include "result-meta.h"
 
@@ -152,6 +152,8 @@ gboolean recorder_add(Recorder *recorder, GstBuffer *buffer, GstCaps *caps)
 {
     if (recorder->failed)
         return FALSE;
+    if (!recorder->begun && !gst_oasis_result_meta_next(buffer, &(gpointer){NULL}))
+        return TRUE;
 
     GstBuffer *frame = restamp(recorder, buffer);
     if (!recorder->begun)
@@ -175,7 +177,7 @@ gboolean recorder_finish(Recorder *recorder, GError **error)
     if (!message)
         return draft_fail(&recorder->draft, "the encoder does not take this video", error);
     if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
-        g_autofree char *cause = explain_bus_error(message);
+        g_autofree char *cause = gst_oasis_explain_error(message);
         return draft_fail(&recorder->draft, cause, error);
     }
     gst_element_set_state(recorder->pipeline, GST_STATE_NULL);

@@ -9,8 +9,8 @@ typedef struct Recorder Recorder;
 /* `input` is the file that is being read, or NULL. */
 Recorder *recorder_new(const char *path, char *input, GError **error);
 
-/* Takes a frame that carries results, and blocks while the encoder is behind. recorder_finish()
- * gives the cause of a failure. */
+/* Takes each frame from the first with results, and blocks while the encoder is behind.
+ * recorder_finish() gives the cause of a failure. */
 gboolean recorder_add(Recorder *recorder, GstBuffer *buffer, GstCaps *caps);
 
 /* Saves the frames so far. Without any, it saves nothing. */

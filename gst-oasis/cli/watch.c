@@ -2,25 +2,27 @@
 #include "draft.h"
 #include "elements.h"
 #include "gstoasisbase.h"
+#include "interrupt.h"
 #include "outlets.h"
 #include "output.h"
+#include "progress.h"
+#include "properties.h"
 #include "recorder.h"
-
-#include <glib-unix.h>
+#include "secrets.h"
 
 /* No text of the user's goes in these: it is all set as properties. */
-#define ANALYSE                                                                                    \
-    " ! queue name=queue max-size-buffers=1 max-size-bytes=0 max-size-time=0 ! videoconvert ! "    \
-    "%s name=analyser post-messages=true ! fakesink sync=false"
-#define PHOTO_PIPELINE "oasisphotosrc name=input" ANALYSE
-#define VIDEO_PIPELINE                                                                             \
-    "uridecodebin name=input caps=video/x-raw(ANY) expose-all-streams=false" ANALYSE
+#define PIPELINE "%s ! videoconvert ! %s name=analyser post-messages=true ! fakesink sync=false"
+#define PHOTO "oasisphotosrc name=input"
+#define CAMERA "oasiscamerasrc name=input"
+#define VIDEO                                                                                      \
+    "uridecodebin name=input caps=video/x-raw(ANY) expose-all-streams=false ! "                    \
+    "queue max-size-buffers=1 max-size-bytes=0 max-size-time=0"
 
 #define STOP_MESSAGE "oasis-stop"
-#define RTSP_BUFFER_MS 200 /* rtspsrc would hold every frame back for two seconds */
 
 typedef struct {
     GstElement *pipeline;
+    GstElement *camera; /* NULL for a file */
     GMainLoop *loop;
     const char *source; /* the input, fit to be shown */
     GError *error;      /* the first one */
@@ -30,49 +32,17 @@ static char *input_to_uri(const char *input, GError **error)
 {
     if (g_str_has_prefix(input, "/dev/video") || g_str_has_prefix(input, "/dev/v4l/"))
         return g_strconcat("v4l2://", input, NULL);
-    /* A space would hide from without_secrets() where the URI ends. */
     if (strstr(input, "://") && gst_uri_is_valid(input))
-        return g_uri_escape_string(input, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH "?#[]%", FALSE);
+        return gst_oasis_escape_uri(input);
     g_autofree char *path = g_canonicalize_filename(input, NULL);
     return g_filename_to_uri(path, NULL, error);
 }
 
-static gboolean set_from_text(GstElement *element, const char *name, const char *text,
-                              GError **error)
-{
-    const GParamSpec *spec = g_object_class_find_property(G_OBJECT_GET_CLASS(element), name);
-    g_auto(GValue) value = G_VALUE_INIT;
-    g_value_init(&value, spec->value_type);
-
-    if (G_VALUE_HOLDS_STRING(&value)) {
-        g_value_set_string(&value, text);
-    } else if (!gst_value_deserialize(&value, text) ||
-               g_param_value_validate((GParamSpec *)spec, &value)) {
-        g_set_error(error, OASIS_ERROR, OASIS_ERROR_OPTIONS, "invalid options: %s cannot be \"%s\"",
-                    name, text);
-        return FALSE;
-    }
-    g_object_set_property(G_OBJECT(element), name, &value);
-    return TRUE;
-}
-
-/* Every flag of this command but --draw is a property of the element. */
-static gboolean configure_analyser(const Watch *watch, const Arguments *arguments, GError **error)
+static gboolean configure(const Watch *watch, const Arguments *arguments, GError **error)
 {
     g_autoptr(GstElement) analyser = gst_bin_get_by_name(GST_BIN(watch->pipeline), "analyser");
     g_object_set(analyser, "source-id", watch->source, NULL);
-
-    GHashTableIter iterator;
-    gpointer name, text;
-    g_hash_table_iter_init(&iterator, arguments->flags);
-    while (g_hash_table_iter_next(&iterator, &name, &text)) {
-        const char *property = g_str_equal(name, "schema") ? "schema-file" : name;
-        gboolean is_printed_anyway = g_str_equal(name, "location") && g_str_equal(text, "-");
-        if (!g_str_equal(name, "draw") && !is_printed_anyway &&
-            !set_from_text(analyser, property, text, error))
-            return FALSE;
-    }
-    return TRUE;
+    return set_properties(analyser, watch->camera, arguments, error);
 }
 
 static GstPadProbeReturn record_frame(GstPad *pad, GstPadProbeInfo *info, gpointer recorder)
@@ -99,12 +69,6 @@ static Recorder *attach_recorder(const Watch *watch, const char *path, const cha
     return recorder;
 }
 
-static void on_source_setup(GstElement *decoder, GstElement *source, gpointer unused)
-{
-    if (g_str_equal(GST_OBJECT_NAME(gst_element_get_factory(source)), "rtspsrc"))
-        g_object_set(source, "latency", RTSP_BUFFER_MS, "add-reference-timestamp-meta", TRUE, NULL);
-}
-
 static gboolean is_photo(const char *path)
 {
     g_autoptr(GFile) file = g_file_new_for_path(path);
@@ -118,18 +82,14 @@ static GstElement *new_pipeline(const char *uri, const char *analyser, GError **
 {
     g_autofree char *path = g_filename_from_uri(uri, NULL, NULL);
     gboolean photo = path && is_photo(path);
-    g_autofree char *launch = g_strdup_printf(photo ? PHOTO_PIPELINE : VIDEO_PIPELINE, analyser);
+    const char *source = photo ? PHOTO : path ? VIDEO : CAMERA;
+    g_autofree char *launch = g_strdup_printf(PIPELINE, source, analyser);
     GstElement *pipeline = gst_parse_launch_full(launch, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
     if (!pipeline)
         return NULL;
 
     g_autoptr(GstElement) input = gst_bin_get_by_name(GST_BIN(pipeline), "input");
-    if (photo) {
-        g_object_set(input, "location", path, NULL);
-    } else {
-        g_object_set(input, "uri", uri, NULL);
-        g_signal_connect(input, "source-setup", G_CALLBACK(on_source_setup), NULL);
-    }
+    g_object_set(input, photo ? "location" : "uri", photo ? path : uri, NULL);
     return gst_object_ref_sink(pipeline);
 }
 
@@ -142,8 +102,31 @@ static GstBusSyncReply print_frame_line(GstBus *bus, GstMessage *message, gpoint
     g_autoptr(GError) error = NULL;
     if (!print_line(gst_structure_get_string(gst_message_get_structure(message), "json"), &error))
         gst_bus_post(bus, gst_message_new_error(GST_MESSAGE_SRC(message), error, NULL));
+    else
+        progress_count(TRUE);
     gst_message_unref(message);
     return GST_BUS_DROP;
+}
+
+/* Their messages are meant for people. */
+static gboolean is_from_ours(const Watch *watch, GstMessage *message)
+{
+    return GST_IS_OASIS_BASE(message->src) || message->src == GST_OBJECT(watch->camera);
+}
+
+static gboolean is_news(GstMessage *message)
+{
+    return message->type == GST_MESSAGE_WARNING || message->type == GST_MESSAGE_INFO;
+}
+
+static void tell(GstMessage *message)
+{
+    g_autoptr(GError) news = NULL;
+    if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING)
+        gst_message_parse_warning(message, &news, NULL);
+    else
+        gst_message_parse_info(message, &news, NULL);
+    say("%s", news->message);
 }
 
 static void keep_first_error(Watch *watch, GstMessage *message)
@@ -155,8 +138,8 @@ static void keep_first_error(Watch *watch, GstMessage *message)
     if (g_error_matches(watch->error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS)) {
         watch->error->domain = OASIS_ERROR;
         watch->error->code = OASIS_ERROR_OPTIONS;
-    } else if (!GST_IS_OASIS_BASE(GST_MESSAGE_SRC(message))) {
-        g_autofree char *explanation = explain_bus_error(message);
+    } else if (!is_from_ours(watch, message)) {
+        g_autofree char *explanation = gst_oasis_explain_error(message);
         g_free(watch->error->message);
         watch->error->message = g_strdup_printf("%s: %s", watch->source, explanation);
     }
@@ -168,6 +151,8 @@ static gboolean on_message(GstBus *bus, GstMessage *message, gpointer user_data)
 
     if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR)
         keep_first_error(watch, message);
+    if (is_news(message) && is_from_ours(watch, message))
+        tell(message);
     if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_LATENCY)
         gst_bin_recalculate_latency(GST_BIN(watch->pipeline));
     if (watch->error || GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS ||
@@ -176,30 +161,10 @@ static gboolean on_message(GstBus *bus, GstMessage *message, gpointer user_data)
     return G_SOURCE_CONTINUE;
 }
 
-static gboolean on_interrupt(gpointer loop)
+static gboolean on_interrupt(GCancellable *interrupted, gpointer loop)
 {
     g_main_loop_quit(loop);
-    return G_SOURCE_CONTINUE;
-}
-
-static gint64 stop_began;
-
-static void kill_if_late(int number)
-{
-    if (g_get_monotonic_time() - stop_began > G_USEC_PER_SEC) {
-        signal(number, SIG_DFL);
-        raise(number);
-    }
-}
-
-/* A second Ctrl-C kills, should a blocked reader or camera hold up the stop. Not at once: `timeout`
- * sends every signal twice, which would cut off the video of --draw. */
-static void kill_on_a_later_signal(void)
-{
-    stop_began = g_get_monotonic_time();
-    struct sigaction action = {.sa_handler = kill_if_late, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    return G_SOURCE_REMOVE;
 }
 
 static void play(Watch *watch)
@@ -207,32 +172,27 @@ static void play(Watch *watch)
     g_autoptr(GstBus) bus = gst_element_get_bus(watch->pipeline);
     gst_bus_set_sync_handler(bus, print_frame_line, NULL, NULL);
     gst_bus_add_watch(bus, on_message, watch);
-    g_unix_signal_add(SIGINT, on_interrupt, watch->loop);
-    g_unix_signal_add(SIGTERM, on_interrupt, watch->loop);
+    g_autoptr(GSource) interrupt = g_cancellable_source_new(catch_interrupts());
+    g_source_set_callback(interrupt, G_SOURCE_FUNC(on_interrupt), watch->loop, NULL);
+    g_source_attach(interrupt, NULL);
 
-    /* A live source does not wait, so the frames that come during an analysis give way to the
-     * newest. A failure to start is on the bus. */
-    GstStateChangeReturn paused = gst_element_set_state(watch->pipeline, GST_STATE_PAUSED);
-    if (paused == GST_STATE_CHANGE_NO_PREROLL) {
-        g_autoptr(GstElement) queue = gst_bin_get_by_name(GST_BIN(watch->pipeline), "queue");
-        gst_util_set_object_arg(G_OBJECT(queue), "leaky", "downstream");
-    }
-    if (paused != GST_STATE_CHANGE_FAILURE)
-        gst_element_set_state(watch->pipeline, GST_STATE_PLAYING);
+    progress_begin("line", 0);
+    gst_element_set_state(watch->pipeline, GST_STATE_PLAYING); /* a failure is on the bus */
     g_main_loop_run(watch->loop);
 
-    kill_on_a_later_signal();
-    gst_element_set_state(watch->pipeline, GST_STATE_NULL);
+    /* What the elements say as they stop, before NULL empties the bus. */
+    gst_element_set_state(watch->pipeline, GST_STATE_READY);
     gst_bus_remove_watch(bus);
+    for (GstMessage *message; (message = gst_bus_pop(bus)); gst_message_unref(message))
+        if (is_news(message) && is_from_ours(watch, message))
+            tell(message);
+    gst_element_set_state(watch->pipeline, GST_STATE_NULL);
+    progress_end();
 }
 
 int command_watch(const Arguments *arguments)
 {
     g_autoptr(GError) error = NULL;
-    if (!gst_init_check(NULL, NULL, &error))
-        return fail(error);
-    gst_oasis_register_elements(NULL);
-
     const char *input = arguments->operands[0];
     g_autofree char *uri = input_to_uri(input, &error);
     const char *analyser = arguments_value(arguments, "schema") ? "oasisform" : "oasisdescribe";
@@ -240,13 +200,14 @@ int command_watch(const Arguments *arguments)
     if (!pipeline)
         return fail(error);
 
-    g_autofree char *source = without_secrets(strstr(input, "://") ? uri : input);
+    g_autofree char *source = gst_oasis_without_secrets(strstr(input, "://") ? uri : input);
     g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
-    Watch watch = {pipeline, loop, source};
     g_autofree char *path = g_filename_from_uri(uri, NULL, NULL);
+    g_autoptr(GstElement) camera = path ? NULL : gst_bin_get_by_name(GST_BIN(pipeline), "input");
+    Watch watch = {pipeline, camera, loop, source};
     char *inputs[] = {path, NULL}, *logs[] = {(char *)arguments_value(arguments, "location"), NULL};
     if (!check_inputs_are_spared(inputs, logs, "location", &error) ||
-        !configure_analyser(&watch, arguments, &error))
+        !configure(&watch, arguments, &error))
         return fail(error);
 
     const char *out = arguments_value(arguments, "draw");

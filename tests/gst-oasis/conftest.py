@@ -96,6 +96,14 @@ def describe_sh(environment) -> Program:
     return Program([HERE.parent.parent / "pipelines/describe.sh"], environment)
 
 
+@pytest.fixture(params=["oasis watch", "describe.sh"])
+def watch(request, cli, describe_sh):
+    """Either front end, finding objects, with `flag` to spell a property as it does."""
+    if request.param == "describe.sh":
+        return describe_sh.with_trailing("sections=objects"), lambda setting: setting
+    return cli.with_arguments("watch", "--sections=objects"), lambda setting: f"--{setting}"
+
+
 @pytest.fixture(scope="session")
 def system_python(environment) -> Program:
     """Debian's own Python, which has GStreamer's bindings."""

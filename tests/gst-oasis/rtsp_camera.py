@@ -1,6 +1,6 @@
-"""Serves a PNG as live video on a free loopback port, which it prints.
+"""Serves a PNG as live video on a loopback port, by default a free one, which it prints.
 
-Usage: rtsp_camera.py PNG USER PASSWORD
+Usage: rtsp_camera.py PNG USER PASSWORD [PORT [jpeg|h264]]
 """
 
 import sys
@@ -10,14 +10,20 @@ import gi
 gi.require_versions({"Gst": "1.0", "GstRtspServer": "1.0"})
 from gi.repository import GLib, Gst, GstRtspServer  # noqa: E402
 
+CODECS = {
+    "jpeg": "video/x-raw,framerate=50/1 ! jpegenc ! rtpjpegpay",
+    "h264": "video/x-raw,framerate=10/1 ! x264enc tune=zerolatency speed-preset=ultrafast "
+    "key-int-max=5 ! rtph264pay config-interval=-1",
+}
 
-def main(picture: str, user: str, password: str) -> None:
+
+def main(picture: str, user: str, password: str, port: str = "0", codec: str = "jpeg") -> None:
     Gst.init(None)
     factory = GstRtspServer.RTSPMediaFactory()
     factory.set_launch(
         f'filesrc location="{picture}" ! pngdec ! videoscale ! videoconvert ! '
         "video/x-raw,format=I420,width=480,height=320 ! imagefreeze is-live=true ! "
-        "video/x-raw,framerate=50/1 ! jpegenc ! rtpjpegpay name=pay0"
+        f"{CODECS[codec]} name=pay0"
     )
     permissions = GstRtspServer.RTSPPermissions()
     for permission in ("media.factory.access", "media.factory.construct"):
@@ -29,7 +35,7 @@ def main(picture: str, user: str, password: str) -> None:
     auth = GstRtspServer.RTSPAuth()
     auth.add_basic(auth.make_basic(user, password), token)
 
-    server = GstRtspServer.RTSPServer(address="127.0.0.1", service="0")
+    server = GstRtspServer.RTSPServer(address="127.0.0.1", service=port)
     server.set_auth(auth)
     server.get_mount_points().add_factory("/stream", factory)
     server.attach()

@@ -1,6 +1,7 @@
 """Flags, exit statuses and `oasis info`."""
 
 import os
+import re
 import subprocess
 
 import pytest
@@ -53,6 +54,23 @@ def test_usage_errors(cli, arguments, message):
 def test_help(cli, find_objects):
     assert all(command in cli("--help").stdout for command in ["fetch", "describe", "watch"])
     assert "--max-objects N" in find_objects("--help").stdout
+    for command in ["fetch", "describe", "form", "watch", "info"]:
+        flags, examples = cli(command, "--help").stdout.split("Examples:")
+        assert f"oasis {command}" in examples
+        assert all(f"  {flag} " in flags for flag in re.findall(r"--[a-z-]+", examples))
+
+
+def test_each_property_is_a_flag_of_watch(cli, system_python):
+    script = (
+        "import gi; gi.require_version('Gst', '1.0')\n"
+        "from gi.repository import Gst; Gst.init(None)\n"
+        "for name in ['oasisdescribe', 'oasisform', 'oasiscamerasrc']:\n"
+        "    for spec in Gst.ElementFactory.make(name).list_properties():\n"
+        "        if 'Oasis' in spec.owner_type.name and spec.flags & 2: print(spec.name)"
+    )
+    writable = set(system_python("-c", script).stdout.split())
+    flags = set(re.findall(r"^  --([a-z-]+)", cli("watch", "--help").stdout, re.MULTILINE))
+    assert writable - flags == {"post-messages", "schema-file", "uri"}
 
 
 @pytest.mark.parametrize("command", ["describe", "watch"])

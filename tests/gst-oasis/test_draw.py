@@ -101,7 +101,7 @@ def test_several_photos_go_in_a_folder(describe, samples, drawn_cat, tmp_path):
         ("describe cat.png ./cat.png --draw out/", 2, "both cat.png and ./cat.png"),
         ("describe cat.png --draw out.mp4", 2, ".jpg, .png or .webp"),
         ("describe cat.png --draw none/out.png", 1, "write to none/out.png: No such file"),
-        ("describe cat.png --draw cat.png/out/", 1, "folder cat.png/out/: Not a directory"),
+        ("describe cat.png --draw cat.png/out/", 1, "folder cat.png/out: Not a directory"),
         ("describe missing.png --draw link.png", 1, "No such file"),
         ("watch file://{}/clip.mp4 --draw clip.mp4", 2, "overwrite the input"),
         ("watch clip.mp4 --draw out.png", 2, ".mp4, .mov, .mkv or .webm"),

@@ -141,7 +141,7 @@ def png_claiming(width: int, height: int) -> bytes:
 def test_a_bad_photo_fails_alone(find_objects, photo, photo_file, record, tmp_path):
     causes = {
         "missing.jpg": "No such file",
-        "folder": "Is a directory",
+        "folder": "no photos",
         "empty.jpg": "empty",
         "page.jpg": "format",
         "huge.png": "60000x60000",

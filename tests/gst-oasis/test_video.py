@@ -14,14 +14,6 @@ SMALL, OBJECTS = "size=320", "sections=objects"
 ODD_NAME = 'my "clip" #1 ! 100% $(é)\\' + os.fsdecode(b"\xff")
 
 
-@pytest.fixture(params=["oasis watch", "describe.sh"])
-def watch(request, cli, describe_sh):
-    """Either front end, with `flag` to spell a property as it does."""
-    if request.param == "describe.sh":
-        return describe_sh.with_trailing(OBJECTS), lambda setting: setting
-    return cli.with_arguments("watch", f"--{OBJECTS}"), lambda setting: f"--{setting}"
-
-
 def test_one_line_a_frame_the_same_each_run(cli, describe_sh, samples):
     lines = cli("watch", f"--{SMALL}", f"--{OBJECTS}", samples.plant_video).lines
     assert len(lines) == 36
@@ -82,7 +74,7 @@ def test_inputs_that_are_no_video(watch, launch, tmp_path):
         "notes.mp4": "text file",
         "sound.wav": "no video|missing a plug-in",
         ".": "folder|directory",
-        "/dev/null": "enough data|v4l2 driver",
+        "/dev/null": "enough data|no data",
     }
     for name, cause in causes.items():
         result = watch[0](name, cwd=tmp_path, status=None)
