@@ -1,6 +1,7 @@
 #include "elements.h"
 
 #include "picture.h"
+#include "secrets.h"
 
 GST_DEBUG_CATEGORY(gst_oasis_debug);
 
@@ -61,4 +62,16 @@ char *gst_oasis_explain_error(GstMessage *message)
                            ? "no video here that the installed GStreamer plugins can read"
                            : vague->message;
     return g_strjoin(" ", text, cause ? cause + 1 : NULL, NULL);
+}
+
+void gst_oasis_report(GstElement *element, GstMessageType type, GstResourceError code,
+                      const char *subject, const char *text)
+{
+    g_autofree char *safe_subject = gst_oasis_without_secrets(subject);
+    g_autofree char *safe_text = gst_oasis_without_secrets(text);
+    char *message = g_strconcat(safe_subject, ": ", safe_text, NULL);
+    GstDebugLevel level = type == GST_MESSAGE_INFO ? GST_LEVEL_INFO : GST_LEVEL_WARNING;
+    GST_CAT_LEVEL_LOG(GST_CAT_DEFAULT, level, element, "%s", message);
+    gst_element_message_full(element, type, GST_RESOURCE_ERROR, code, message, NULL, __FILE__,
+                             G_STRFUNC, __LINE__);
 }

@@ -104,17 +104,9 @@ static gboolean start(GstBaseSrc *source)
     return FALSE;
 }
 
-/* A message about the camera. The sources' own texts may quote the URI. */
-static void report(GstOasisCameraSrc *self, GstMessageType type, const char *text, const char *more)
+static void report(GstOasisCameraSrc *self, GstMessageType type, const char *text)
 {
-    g_autofree char *name = gst_oasis_without_secrets(self->run.camera.uri);
-    g_autofree char *safe = gst_oasis_without_secrets(text);
-    char *message = g_strconcat(name, ": ", safe, more, NULL);
-    GST_CAT_LEVEL_LOG(GST_CAT_DEFAULT,
-                      type == GST_MESSAGE_INFO ? GST_LEVEL_INFO : GST_LEVEL_WARNING, self, "%s",
-                      message);
-    gst_element_message_full(GST_ELEMENT(self), type, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-                             message, NULL, __FILE__, G_STRFUNC, __LINE__);
+    gst_oasis_report(GST_ELEMENT(self), type, GST_RESOURCE_ERROR_READ, self->run.camera.uri, text);
 }
 
 static void pass_orientation_on(GstOasisCameraSrc *self, GstEvent *taken)
@@ -168,7 +160,7 @@ static void take_up_link(GstOasisCameraSrc *self)
     gst_element_post_message(GST_ELEMENT(self), gst_message_new_latency(GST_OBJECT(self)));
 
     if (run->is_down)
-        report(self, GST_MESSAGE_INFO, "connected", "");
+        report(self, GST_MESSAGE_INFO, "connected");
     run->offset = GST_CLOCK_DIFF(gst_oasis_link_now(run->link), running_time(self));
     run->link_works = TRUE;
     run->retries = run->is_endless;
@@ -214,7 +206,8 @@ static void drop_link(GstOasisCameraSrc *self, const GError *cause)
 {
     struct Run *run = &self->run;
     if (!run->is_down) {
-        report(self, GST_MESSAGE_WARNING, cause->message, " (trying again)");
+        g_autofree char *text = g_strconcat(cause->message, " (trying again)", NULL);
+        report(self, GST_MESSAGE_WARNING, text);
         run->pause = FIRST_PAUSE;
     }
     run->is_down = TRUE;
@@ -245,7 +238,7 @@ static GstFlowReturn create(GstPushSrc *source, GstBuffer **frame)
             g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CLOSED))
             return GST_FLOW_EOS;
         if (!run->retries) {
-            report(self, GST_MESSAGE_ERROR, error->message, "");
+            report(self, GST_MESSAGE_ERROR, error->message);
             return GST_FLOW_ERROR;
         }
         drop_link(self, error);

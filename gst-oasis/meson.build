@@ -11,6 +11,15 @@ elements_deps = [
   cc.find_library('m'),
 ]
 
+optional_sources = []
+optional_flags = []
+mosquitto = dependency('libmosquitto', version: '>= 2.0', required: false)
+if mosquitto.found()
+  elements_deps += mosquitto
+  optional_sources += ['mqtt-session.c', 'mqtt-target.c', 'mqtt.c']
+  optional_flags += '-DHAVE_MQTT'
+endif
+
 # Static, so that the command line and the tests have the elements without a search for the plugin.
 elements_lib = static_library('oasis-elements',
   'camera-link.c',
@@ -36,6 +45,8 @@ elements_lib = static_library('oasis-elements',
   'secrets.c',
   'settings.c',
   'shared-context.c',
+  optional_sources,
+  c_args: optional_flags,
   dependencies: elements_deps,
   gnu_symbol_visibility: 'hidden',
   pic: true,

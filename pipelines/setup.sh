@@ -27,7 +27,7 @@ install_product_packages() {
     install_packages meson ninja-build gettext pkg-config gcc libc6-dev ca-certificates \
         libglib2.0-dev libglib2.0-bin libjson-glib-dev zlib1g-dev libcurl4-openssl-dev \
         libgdk-pixbuf-2.0-dev webp-pixbuf-loader heif-gdk-pixbuf libgexiv2-dev \
-        libpango1.0-dev fonts-dejavu-core \
+        libmosquitto-dev libpango1.0-dev fonts-dejavu-core \
         libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools \
         gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-libav \
         gstreamer1.0-plugins-ugly

@@ -47,7 +47,8 @@ static const Command commands[] = {
      {TRUE, {&options, &model_dir, &threads, &location, &draw_video, &schema}},
      "  oasis watch clip.mp4 --sections objects --draw drawn.mp4\n"
      "  oasis watch /dev/video0 --classes person\n"
-     "  oasis watch rtsp://admin@192.0.2.7/stream --password-file secret --wait\n", TRUE},
+     "  oasis watch rtsp://admin@192.0.2.7/stream --password-file secret --wait\n"
+     "  oasis watch rtsp://192.0.2.7/stream --source-id gate --mqtt mqtt://192.0.2.2\n", TRUE},
     {"info", "", "Show the models, the CPU path and the threads", command_info, 0, 0,
      {FALSE, {&model_dir, &threads}}, "  oasis info\n"},
 };

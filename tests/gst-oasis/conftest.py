@@ -87,6 +87,12 @@ def find_objects(cli) -> Program:
 
 
 @pytest.fixture(scope="session")
+def shell(environment) -> Program:
+    """Any program, named by the first argument."""
+    return Program([], environment)
+
+
+@pytest.fixture(scope="session")
 def launch(environment) -> Program:
     return Program(["gst-launch-1.0", "--quiet"], environment)
 
