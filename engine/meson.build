@@ -11,21 +11,30 @@ engine_includes = include_directories('.', 'include')
 # The compiler must not fuse or reorder float operations, or the paths would round differently.
 engine_args = ['-ffp-contract=off', '-fno-math-errno']
 
-variants = {}
-if host_machine.cpu_family() == 'x86_64'
-  variants = {
-    'avx2': ['-mavx2', '-mfma'],
-    'avx512': ['-mfma', '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512vnni'],
-  }
-endif
+gemm_template = files('kernels/simd/gemm.c')
+templates = gemm_template + files(
+  'kernels/simd/floats.c',
+  'kernels/simd/pixels.c',
+  'kernels/simd/tokens.c',
+)
+# Arm's compilers otherwise start more products than there are registers for.
+in_order = cc.get_id() == 'clang' ? ['-mllvm=-enable-misched=false'] : ['-fno-schedule-insns']
+variants = {
+  'x86_64': {
+    'avx2': [templates, ['-mavx2', '-mfma']],
+    'avxvnni': [gemm_template, ['-mavx2', '-mfma', '-mavxvnni']],
+    'avx512': [templates,
+      ['-mfma', '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512vnni']],
+  },
+  'aarch64': {
+    'neon': [templates, in_order],
+    'dotprod': [gemm_template, in_order + ['-march=armv8.2-a+dotprod']],
+  },
+}
 variant_libs = []
-foreach name, flags : variants
-  variant_libs += static_library('kernels-' + name,
-    'kernels/simd/floats.c',
-    'kernels/simd/gemm.c',
-    'kernels/simd/pixels.c',
-    'kernels/simd/tokens.c',
-    c_args: engine_args + flags + ['-DVARIANT_' + name.to_upper()],
+foreach name, variant : variants.get(host_machine.cpu_family(), {})
+  variant_libs += static_library('kernels-' + name, variant[0],
+    c_args: engine_args + variant[1] + ['-DVARIANT_' + name.to_upper()],
     dependencies: public_deps,
     include_directories: engine_includes,
     gnu_symbol_visibility: 'hidden',

@@ -7,10 +7,17 @@
 void kernels_init(Kernels *kernels, CpuPath path)
 {
     USE_VARIANT(c);
-#ifdef __x86_64__
+#if defined(__x86_64__)
     if (path >= CPU_PATH_AVX2)
         USE_VARIANT(avx2);
-    if (path >= CPU_PATH_AVX512)
+    if (path == CPU_PATH_AVXVNNI)
+        gemm_kernels_avxvnni(kernels);
+    if (path == CPU_PATH_AVX512)
         USE_VARIANT(avx512);
+#elif defined(__aarch64__)
+    if (path >= CPU_PATH_NEON)
+        USE_VARIANT(neon);
+    if (path == CPU_PATH_DOTPROD)
+        gemm_kernels_dotprod(kernels);
 #endif
 }

@@ -1,7 +1,7 @@
 /* Tiles of arithmetic. They run on one thread, never allocate and know no model.
  *
  * ref/ has each in plain C. simd/ has each once more, as a template over the vector headers in
- * x86/, and is compiled once per CPU path. Integer results are the same on every path. */
+ * x86/ and arm/, and is compiled once per CPU path. Integer results are the same on every path. */
 #pragma once
 
 #include "runtime/cpu.h"
@@ -39,6 +39,17 @@ typedef enum {
 static inline int weights_per_byte(WeightBits bits)
 {
     return bits == BITS_2 ? 4 : bits == BITS_4 ? 2 : 1;
+}
+
+/* What `gemm` finds added to each byte of weights. Arm has no product of unsigned and signed bytes,
+ * so there the widest weights are unsigned too. */
+static inline guint8 weight_offset(WeightBits bits)
+{
+#ifdef __aarch64__
+    return bits == BITS_8 ? 128 : 0;
+#else
+    return 0;
+#endif
 }
 
 /* Channels that `rotate` mixes, which is also the width of a head for `attend_slots`. */

@@ -12,3 +12,8 @@
 DECLARE_VARIANT(c);
 DECLARE_VARIANT(avx2);
 DECLARE_VARIANT(avx512);
+DECLARE_VARIANT(neon);
+
+/* These add only a dot product to avx2 and neon. */
+void gemm_kernels_avxvnni(Kernels *kernels);
+void gemm_kernels_dotprod(Kernels *kernels);

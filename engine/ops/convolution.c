@@ -18,6 +18,9 @@ void dense_set_weights(Dense *dense, const gint8 *rows)
         for (int k = 0; k < dense_row_size(dense); k += GEMM_GROUP)
             for (int c = panel; c < panel + dense->panel_width; c++, to += GEMM_GROUP)
                 memcpy(to, rows + (ptrdiff_t)c * dense_row_size(dense) + k, GEMM_GROUP);
+    guint8 offset = weight_offset(dense->bits);
+    for (gint8 *weight = dense->weights; offset && weight < to; weight++)
+        *weight = (gint8)(*weight + offset);
 }
 
 /* Tasks go down the pixels for one span of channels, then for the next. */

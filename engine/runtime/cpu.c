@@ -3,25 +3,51 @@
 #include "runtime/error.h"
 
 #include <omp.h>
+#include <sys/auxv.h>
+
+/* clang-format off */
+static const char *const path_names[N_CPU_PATHS + 1] = {
+    "c",
+#if defined(__x86_64__)
+    "avx2", "avxvnni", "avx512",
+#elif defined(__aarch64__)
+    "neon", "dotprod",
+#endif
+};
+/* clang-format on */
 
 const char *cpu_path_name(CpuPath path)
 {
-    static const char *const names[N_CPU_PATHS] = {"c", "avx2", "avx512"};
-    return names[path];
+    return path_names[path];
+}
+
+gboolean cpu_has_path(CpuPath path)
+{
+#if defined(__x86_64__)
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return path == CPU_PATH_C;
+    if (path == CPU_PATH_AVXVNNI)
+        return __builtin_cpu_supports("avxvnni") != 0;
+    if (path == CPU_PATH_AVX512)
+        return __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
+               __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq");
+#elif defined(__aarch64__)
+    if (path == CPU_PATH_DOTPROD)
+        return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+#endif
+    return TRUE;
+}
+
+static CpuPath best_up_to(CpuPath cap)
+{
+    while (!cpu_has_path(cap))
+        cap--;
+    return cap;
 }
 
 CpuPath cpu_best_path(void)
 {
-#ifdef __x86_64__
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
-        return CPU_PATH_C;
-    if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"))
-        return CPU_PATH_AVX512;
-    return CPU_PATH_AVX2;
-#else
-    return CPU_PATH_C;
-#endif
+    return best_up_to(N_CPU_PATHS - 1);
 }
 
 gboolean cpu_choose_path(CpuPath *path, GError **error)
@@ -32,11 +58,12 @@ gboolean cpu_choose_path(CpuPath *path, GError **error)
         return TRUE;
     for (CpuPath named = 0; named < N_CPU_PATHS; named++) {
         if (g_ascii_strcasecmp(cap, cpu_path_name(named)) == 0) {
-            *path = MIN(*path, named);
+            *path = best_up_to(named);
             return TRUE;
         }
     }
-    return FAIL(error, OPTIONS, "OASIS_CPU is \"%s\"; it can be c, avx2 or avx512", cap);
+    g_autofree char *names = g_strjoinv(", ", (char **)path_names);
+    return FAIL(error, OPTIONS, "OASIS_CPU is \"%s\"; it can be one of %s", cap, names);
 }
 
 /* The `index`th word of a control file, as a number; 0 for "max", -1 or a missing file. */

@@ -5,15 +5,23 @@
 
 #define MAX_THREADS 256
 
-/* Each path needs all that the ones before it need. */
+/* From the slowest to the fastest. A CPU may lack one in between: many have AVX-512 but not
+ * AVX-VNNI. */
 typedef enum {
     CPU_PATH_C,
+#if defined(__x86_64__)
     CPU_PATH_AVX2,
+    CPU_PATH_AVXVNNI,
     CPU_PATH_AVX512,
+#elif defined(__aarch64__)
+    CPU_PATH_NEON,
+    CPU_PATH_DOTPROD,
+#endif
     N_CPU_PATHS
 } CpuPath;
 
 const char *cpu_path_name(CpuPath path);
+gboolean cpu_has_path(CpuPath path);
 CpuPath cpu_best_path(void);
 
 /* The best path, capped by OASIS_CPU. */

@@ -48,8 +48,10 @@ static void signal_wait(Signal *signal, guint seen)
 {
     gint64 deadline = g_get_monotonic_time() + SPIN_MICROSECONDS;
     for (guint spins = 1; signal->value == seen; spins++) {
-#ifdef __x86_64__
+#if defined(__x86_64__)
         __builtin_ia32_pause();
+#elif defined(__aarch64__)
+        __asm__ volatile("isb"); /* `yield` does not wait on most cores */
 #endif
         if (spins % 32 == 0 && g_get_monotonic_time() > deadline) {
             signal->sleepers++;

@@ -36,8 +36,8 @@ static void run_gemm(const Kernels *kernels, Gemm gemm, const gint8 *rows, int c
                      int pixels, guint8 *output)
 {
     g_autofree gint8 *panels = g_malloc((gsize)channels * gemm.depth);
-    Dense dense = {channels, gemm.depth, MIN(kernels->max_panel_width, channels & -channels),
-                   panels};
+    Dense dense = {channels, gemm.depth * weights_per_byte(gemm.bits),
+                   MIN(kernels->max_panel_width, channels & -channels), panels, .bits = gemm.bits};
     dense_set_weights(&dense, rows);
     gemm.weights = panels;
     gemm.panel_width = dense.panel_width;
@@ -338,7 +338,7 @@ static const struct {
 static void run_check(gconstpointer data)
 {
     CpuPath path = GPOINTER_TO_UINT(data) / G_N_ELEMENTS(checks);
-    if (path > cpu_best_path()) {
+    if (!cpu_has_path(path)) {
         g_test_skip("this CPU lacks the instructions");
         return;
     }

@@ -214,7 +214,9 @@ static void test_colour_matrices(void)
 
 static void on_every_path(Team *team, gpointer check)
 {
-    for (CpuPath path = 0; path <= cpu_best_path(); path++) {
+    for (CpuPath path = 0; path < N_CPU_PATHS; path++) {
+        if (!cpu_has_path(path))
+            continue;
         Kernels kernels;
         kernels_init(&kernels, path);
         for (int round = 0; round < ROUNDS; round++)

@@ -197,7 +197,7 @@ typedef struct OasisContext OasisContext;
 
 typedef struct {
     const char *model_dir;
-    const char *cpu_path; /* "c", "avx2" or "avx512" */
+    const char *cpu_path; /* "c", "avx2", "avxvnni", "avx512", "neon" or "dotprod" */
     int threads;
 } OasisContextInfo;
 

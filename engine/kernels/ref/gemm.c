@@ -28,7 +28,7 @@ static gint32 dot(const Gemm *gemm, int x, int y, int channel)
                 continue;
             }
             for (int k = 0; k < input->run_length; k++)
-                sum += bytes[k] * weights[k];
+                sum += bytes[k] * (gint8)(weights[k] - weight_offset(gemm->bits));
             weights += input->run_length;
         }
     }

@@ -1,64 +1,16 @@
-/* The int8 convolution. A tile is GEMM_PIXELS pixels by one panel, and stays in registers from the
- * bias to the store. */
-#include "kernels/simd/vector.h"
+/* The int8 convolution. A tile stays in registers from the bias to the store. */
+#include "kernels/simd/tile.h"
 #include "runtime/arena.h"
 
-typedef struct {
-    const guint8 *inputs[2][GEMM_PIXELS];
-    ptrdiff_t outputs[GEMM_PIXELS];
-    int first;
-    int pixels; /* the rest repeat the last one, and are not stored */
-} Tile;
-
-/* Constants, for each set of which the loops are compiled anew. */
-typedef struct {
-    int pixels, vectors;
-    WeightBits bits;
-} Form;
+#ifdef MULTIPLIES_CODES
+#include "kernels/simd/codes.h"
+#endif
 
 typedef enum {
     TO_BYTES,
     TO_FLOATS,
     TO_SCALED_FLOATS
 } Ending;
-
-typedef Ints Sums[GEMM_PIXELS][TILE_VECTORS];
-
-/* Takes the next `pixels` from (x, y) on, which may wrap to further rows. */
-INLINE void locate(Tile *tile, const Gemm *gemm, int *x, int *y, int pixels, Form form)
-{
-    tile->first = *y * gemm->width + *x;
-    tile->pixels = pixels;
-    UNROLLED_FOR (int p = 0; p < form.pixels; p++) {
-        UNROLLED_FOR (int i = 0; i < 2; i++) {
-            const GemmInput *input = &gemm->inputs[i];
-            if (i == 0 || input->runs)
-                tile->inputs[i][p] = input->data + *y * input->row_step + *x * input->pixel_step;
-        }
-        tile->outputs[p] = *y * gemm->row_step + *x * gemm->pixel_step;
-        if ((p + 1 < pixels || pixels == form.pixels) && ++*x == gemm->width) {
-            *x = 0;
-            ++*y;
-        }
-    }
-}
-
-INLINE Ints widen(Ints codes, int group, WeightBits bits)
-{
-    if (bits == BITS_2)
-        return look_up_bytes(splat_int(0x0301fffd), /* -3, -1, 1, 3 */
-                             shift_right(codes, 2 * group) & splat_int(0x03030303));
-    static const gint8 odd[BLOCK] = {-15, -13, -11, -9, -7, -5, -3, -1, 1, 3, 5, 7, 9, 11, 13, 15};
-    return look_up_bytes(splat_byte_block(load_byte_block((const guint8 *)odd)),
-                         shift_right(codes, 4 * group) & splat_int(0x0f0f0f0f));
-}
-
-INLINE Ints splat_group(const guint8 *bytes)
-{
-    gint32 four;
-    memcpy(&four, bytes, sizeof four);
-    return splat_int(four);
-}
 
 /* Group `g` of those that start at `*weights`, which moves on once its bytes are used up. Narrow
  * weights are widened in registers, once for all the pixels of a tile. */
@@ -86,7 +38,7 @@ INLINE void add_groups(Sums sums, const guint8 *const *pixels, ptrdiff_t at, con
         Ints group[TILE_VECTORS];
         take_group(group, weights, g, form);
         UNROLLED_FOR (int p = 0; p < form.pixels; p++) {
-            Ints bytes = splat_group(pixels[p] + at + g * GEMM_GROUP);
+            Group bytes = load_group(pixels[p] + at, g, groups);
             UNROLLED_FOR (int v = 0; v < form.vectors; v++) {
 #ifdef HAS_SHORT_SUMS
                 if (groups > 1) {
@@ -95,8 +47,13 @@ INLINE void add_groups(Sums sums, const guint8 *const *pixels, ptrdiff_t at, con
                         add_short_sums(&sums[p][v], shorts[p][v]);
                     continue;
                 }
+#elifdef HAS_LONE_DOT_ADD
+                if (form.pixels == 1) {
+                    sums[p][v] = lone_dot_add(sums[p][v], bytes, group[v], form.bits);
+                    continue;
+                }
 #endif
-                sums[p][v] = dot_add(sums[p][v], bytes, group[v]);
+                sums[p][v] = dot_add(sums[p][v], bytes, group[v], form.bits);
             }
         }
     }
@@ -105,9 +62,19 @@ INLINE void add_groups(Sums sums, const guint8 *const *pixels, ptrdiff_t at, con
 INLINE const gint8 *accumulate(Sums sums, const GemmInput *input, const guint8 *const *pixels,
                                const gint8 *weights, Form form)
 {
+#ifdef TAKES_SHORT_STEPS
+    int step = weights_per_byte(form.bits) * GEMM_GROUP;
+#else
     int step = form.bits == BITS_8 ? GEMM_GROUP : GEMM_BUNDLE;
+#endif
     for (int run = 0; run < input->runs; run++) {
         ptrdiff_t at = run * input->run_step, end = at + input->run_length;
+#ifdef LOADS_BUNDLES
+        for (; form.bits == BITS_8 && at + GEMM_BUNDLE <= end; at += GEMM_BUNDLE)
+            add_groups(sums, pixels, at, &weights, GEMM_BUNDLE / GEMM_GROUP, form);
+        if (at == end)
+            continue;
+#endif
         do {
             add_groups(sums, pixels, at, &weights, step / GEMM_GROUP, form);
             at += step;
@@ -164,6 +131,10 @@ INLINE void run_tile(const Gemm *gemm, const Tile *tile, int channel, Form form)
     const gint8 *weights = gemm->weights + (ptrdiff_t)channel * gemm->depth;
     for (int i = 0; i < 2 && gemm->inputs[i].runs; i++)
         weights = accumulate(sums, &gemm->inputs[i], tile->inputs[i], weights, form);
+#ifdef MULTIPLIES_CODES
+    if (form.bits != BITS_7)
+        decode_sums(sums, gemm->bias + channel, tile, form);
+#endif
 
     if (gemm->pixel_scales)
         finish(sums, gemm, tile, channel, form, TO_SCALED_FLOATS, gemm->residual != NULL);
@@ -193,6 +164,10 @@ INLINE void run_tiles(const Gemm *gemm, Part part, Form form)
     for (int pixels = part.pixels; pixels > 0; pixels -= form.pixels) {
         Tile tile;
         locate(&tile, gemm, &x, &y, MIN(pixels, form.pixels), form);
+#ifdef MULTIPLIES_CODES
+        if (form.bits != BITS_7)
+            find_excess(&tile, gemm, form);
+#endif
         for (int line = 0; line < lines; line++, ahead += CACHE_LINE)
             __builtin_prefetch((const void *)ahead, 0, 2);
         for (int channel = part.first_channel; channel < end_channel;
@@ -224,17 +199,22 @@ DEFINE_GEMM(gemm_4, GEMM_PIXELS, BITS_4)
 DEFINE_GEMM(gemm_2, GEMM_PIXELS, BITS_2)
 DEFINE_GEMM(gemv_8, 1, BITS_8)
 DEFINE_GEMM(gemv_4, 1, BITS_4)
-#ifdef HAS_SHORT_SUMS
+#if defined(HAS_SHORT_SUMS) || defined(MULTIPLIES_CODES)
 DEFINE_GEMM(gemm_7, GEMM_PIXELS, BITS_7)
 #else
 #define gemm_7 gemm_8
+#endif
+#ifdef MULTIPLIES_CODES
+DEFINE_GEMM(gemv_7, 1, BITS_7)
+#else
+#define gemv_7 gemv_8
 #endif
 
 static void gemm_simd(const Gemm *gemm, int first_pixel, int pixels, int first_channel,
                       int channels)
 {
     static void (*const forms[][2])(const Gemm *, Part) = {[BITS_8] = {gemm_8, gemv_8},
-                                                           [BITS_7] = {gemm_7, gemv_8},
+                                                           [BITS_7] = {gemm_7, gemv_7},
                                                            [BITS_4] = {gemm_4, gemv_4},
                                                            [BITS_2] = {gemm_2, gemm_2}};
     forms[gemm->bits][pixels == 1](gemm, (Part){first_pixel, pixels, first_channel, channels});

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define ROTATION_VECTORS (ROTATION / LANES)
+#define BUNDLE_VECTORS (GEMM_BUNDLE / LANES)
 
 INLINE float largest_lane(Floats values)
 {
@@ -78,15 +79,18 @@ static void rotate(float *out, const float *in, const float *factors, int length
 /* Each lane gets the sum of the weights that have `sign` and share its limit in the bundle. */
 INLINE Floats bundle_sums(const float *in, float sign)
 {
-    Floats total = splat(0);
-    UNROLLED_FOR (int i = 0; i < GEMM_BUNDLE; i += LANES) {
-        Floats sums = maximum(load(in + i) * splat(sign), splat(0));
-        sums += swap_lanes(sums, 1);
+    Floats sums[BUNDLE_VECTORS];
+    UNROLLED_FOR (int v = 0; v < BUNDLE_VECTORS; v++) {
+        sums[v] = maximum(load(in + v * LANES) * splat(sign), splat(0));
+        sums[v] += swap_lanes(sums[v], 1);
         UNROLLED_FOR (int distance = GEMM_GROUP; distance < LANES; distance *= 2)
-            sums += swap_lanes(sums, distance);
-        total += sums;
+            sums[v] += swap_lanes(sums[v], distance);
     }
-    return total;
+    /* In pairs, as within a vector, so that every width rounds alike. */
+    UNROLLED_FOR (int distance = 1; distance < BUNDLE_VECTORS; distance *= 2)
+        UNROLLED_FOR (int v = 0; v < BUNDLE_VECTORS; v += 2 * distance)
+            sums[v] += sums[v + distance];
+    return sums[0];
 }
 
 INLINE float peak_of_bundles(const float *in, int length)

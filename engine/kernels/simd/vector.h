@@ -15,6 +15,16 @@
 
 #if defined(VARIANT_AVX512)
 #include "kernels/x86/avx512.h"
+#elif defined(VARIANT_AVXVNNI)
+#include "kernels/x86/avxvnni.h"
 #elif defined(VARIANT_AVX2)
 #include "kernels/x86/avx2.h"
+#elif defined(VARIANT_DOTPROD)
+#include "kernels/arm/dotprod.h"
+#elif defined(VARIANT_NEON)
+#include "kernels/arm/neon.h"
+#endif
+
+#ifdef __x86_64__
+#include "kernels/x86/groups.h"
 #endif

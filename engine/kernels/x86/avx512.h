@@ -57,11 +57,15 @@ INLINE void store_bytes(guint8 *to, const Ints *values, int count)
 }
 
 /* Adds to each lane the dot product of its four unsigned bytes and four signed weights. */
-INLINE Ints dot_add(Ints sum, Ints bytes, Ints weights)
+INLINE Ints dot_add(Ints sum, Ints bytes, Ints weights, WeightBits bits)
 {
-    /* With the intrinsic, GCC 12 copies and spills accumulators in the inner loop. */
+#ifdef __clang__
+    return _mm512_dpbusd_epi32(sum, bytes, weights);
+#else
+    /* With the intrinsic, GCC 16 copies and spills accumulators in the inner loop. */
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(bytes), "v"(weights));
     return sum;
+#endif
 }
 
 /* Each byte of `indices`, below BLOCK, picks from the same block of `table`. */
