@@ -19,9 +19,15 @@ if mosquitto.found()
   optional_sources += ['mqtt-session.c', 'mqtt-target.c', 'mqtt.c']
   optional_flags += '-DHAVE_MQTT'
 endif
+analytics = dependency('gstreamer-analytics-1.0', version: '>= 1.24', required: false)
+if analytics.found()
+  elements_deps += analytics
+  optional_flags += '-DHAVE_ANALYTICS'
+endif
 
 # Static, so that the command line and the tests have the elements without a search for the plugin.
 elements_lib = static_library('oasis-elements',
+  'analytics.c',
   'camera-link.c',
   'drawing/marks.c',
   'drawing/painter.c',

@@ -1,5 +1,7 @@
 #include "meta.h"
 
+#include "analytics.h"
+
 #include <gst/video/video.h>
 #include <math.h>
 
@@ -47,8 +49,11 @@ void gst_oasis_meta_attach_regions(GstBuffer *buffer, const OasisRecord *record,
         int right = (int)ceilf(object->box.right * crop.width);
         int bottom = (int)ceilf(object->box.bottom * crop.height);
 
+        OasisRect box = {crop.x + left, crop.y + top, right - left, bottom - top};
+        gst_oasis_analytics_add(buffer, object, box, crop);
+
         GstVideoRegionOfInterestMeta *region = gst_buffer_add_video_region_of_interest_meta(
-            buffer, object->name, crop.x + left, crop.y + top, right - left, bottom - top);
+            buffer, object->name, box.x, box.y, box.width, box.height);
         region->id = object->id;
         gst_video_region_of_interest_meta_add_param(
             region, gst_structure_new("detection", "confidence", G_TYPE_DOUBLE,

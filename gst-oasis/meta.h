@@ -11,5 +11,6 @@ void gst_oasis_meta_register(const char *meta_name);
 void gst_oasis_meta_attach(GstBuffer *buffer, const char *meta_name, const char *element_name,
                            const GstOasisFrameLine *line);
 
-/* Adds a region of interest for each object. `crop` is where the picture lies in the frame. */
+/* Adds a region of interest and GstAnalytics entries for each object. `crop` is where the picture
+ * lies in the frame. */
 void gst_oasis_meta_attach_regions(GstBuffer *buffer, const OasisRecord *record, OasisRect crop);

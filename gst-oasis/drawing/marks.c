@@ -22,28 +22,39 @@ static double channel(double hue, double own_hue)
     return 1 - SATURATION * CLAMP(fabs(remainder(hue - own_hue, 6)) - 1, 0, 1);
 }
 
+static GstOasisColor color_of_number(guint32 number)
+{
+    /* The golden ratio parts neighbours, such as tracks 4 and 5, or car and cat. */
+    double hue = 6.0 * (guint32)(number * 2654435769U) / G_MAXUINT32;
+    return (GstOasisColor){channel(hue, 0), channel(hue, 2), channel(hue, 4)};
+}
+
 static GstOasisColor color_of(const char *name)
 {
-    /* The multiplier parts names that differ only in their last letter, like car and cat. */
-    double hue = 6.0 * (guint32)(g_str_hash(name) * 2654435769U) / G_MAXUINT32;
-    return (GstOasisColor){channel(hue, 0), channel(hue, 2), channel(hue, 4)};
+    return color_of_number(g_str_hash(name));
+}
+
+void gst_oasis_marks_add_object(GArray *marks, const OasisObject *object)
+{
+    double percent = 100.0 * object->score;
+    GstOasisMark mark = {
+        .box = object->box,
+        .outlines = object->outlines,
+        .n_outlines = object->n_outlines,
+        .label = object->track
+                     ? g_strdup_printf("%s #%d %.0f%%", object->name, object->track, percent)
+                     : g_strdup_printf("%s %.0f%%", object->name, percent),
+        .color = object->track ? color_of_number(object->track) : color_of(object->name),
+    };
+    g_array_append_val(marks, mark);
 }
 
 void gst_oasis_marks_add_record(GArray *marks, const OasisRecord *record)
 {
     guint count;
     const OasisObject *objects = oasis_record_objects(record, &count);
-    for (guint i = 0; i < count; i++) {
-        const OasisObject *object = &objects[i];
-        GstOasisMark mark = {
-            .box = object->box,
-            .outlines = object->outlines,
-            .n_outlines = object->n_outlines,
-            .label = g_strdup_printf("%s %.0f%%", object->name, 100.0 * object->score),
-            .color = color_of(object->name),
-        };
-        g_array_append_val(marks, mark);
-    }
+    for (guint i = 0; i < count; i++)
+        gst_oasis_marks_add_object(marks, &objects[i]);
     const OasisText *lines = oasis_record_text(record, &count);
     for (guint i = 0; i < count; i++) {
         GstOasisMark mark = {.box = lines[i].box,

@@ -20,6 +20,7 @@ typedef struct {
 /* An array of GstOasisMark that owns the labels. Earlier marks get the better places for theirs. */
 GArray *gst_oasis_marks_new(void);
 
-/* `record` must outlive the marks. */
+/* The results must outlive the marks. */
+void gst_oasis_marks_add_object(GArray *marks, const OasisObject *object);
 void gst_oasis_marks_add_record(GArray *marks, const OasisRecord *record);
 void gst_oasis_marks_add_answers(GArray *marks, const OasisAnswers *answers);

@@ -29,6 +29,7 @@ class Program:
     command: list
     environment: dict[str, str]
     trailing: tuple = ()
+    patience: int = PATIENCE
 
     @contextmanager
     def start(self, *arguments, cwd=None, **variables) -> Iterator[subprocess.Popen]:
@@ -49,7 +50,7 @@ class Program:
     def __call__(self, *arguments, status=0, **keywords) -> Result:
         """Runs to the end. A `status` of None stands for any failure but a crash."""
         with self.start(*arguments, **keywords) as process:
-            stdout, stderr = process.communicate(timeout=PATIENCE)
+            stdout, stderr = process.communicate(timeout=self.patience)
         assert process.returncode > 0 if status is None else process.returncode == status, stderr
         return Result(process.args, process.returncode, stdout, stderr)
 

@@ -22,3 +22,7 @@ foreach name : [
     timeout: 300,
   )
 endforeach
+
+executable('test-analytics', 'analytics.c', link_with: support, dependencies: support_deps,
+  build_by_default: false,
+)

@@ -177,6 +177,28 @@ static void test_tiny_frames(void)
     }
 }
 
+static void test_a_track_has_its_number_and_its_own_color(void)
+{
+    const OasisObject objects[] = {
+        {.name = "car", .score = 0.9F},
+        {.name = "car", .score = 0.9F, .track = 4},
+        {.name = "truck", .score = 0.5F, .track = 4},
+        {.name = "car", .score = 0.9F, .track = 5},
+    };
+    g_autoptr(GArray) list = gst_oasis_marks_new();
+    for (guint i = 0; i < G_N_ELEMENTS(objects); i++)
+        gst_oasis_marks_add_object(list, &objects[i]);
+
+    const GstOasisMark *marks = (void *)list->data;
+    g_assert_cmpstr(marks[0].label, ==, "car 90%");
+    g_assert_cmpstr(marks[1].label, ==, "car #4 90%");
+    GstOasisColor four = marks[1].color, five = marks[3].color;
+    g_assert_cmpmem(&four, sizeof four, &marks[2].color, sizeof four);
+    g_assert_cmpfloat(fabs(four.red - five.red) + fabs(four.green - five.green) +
+                          fabs(four.blue - five.blue),
+                      >, 0.5);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -189,6 +211,7 @@ int main(int argc, char **argv)
     g_test_add_func("/painter/labels-leave-writing-in-view", test_labels_leave_writing_in_view);
     g_test_add_func("/painter/text-is-not-markup", test_text_is_not_markup);
     g_test_add_func("/painter/tiny-frames", test_tiny_frames);
+    g_test_add_func("/painter/tracks", test_a_track_has_its_number_and_its_own_color);
 
     painter = gst_oasis_painter_new();
     int status = g_test_run();
