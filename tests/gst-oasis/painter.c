@@ -179,15 +179,11 @@ static void test_tiny_frames(void)
 
 static void test_a_track_has_its_number_and_its_own_color(void)
 {
-    const OasisObject objects[] = {
-        {.name = "car", .score = 0.9F},
-        {.name = "car", .score = 0.9F, .track = 4},
-        {.name = "truck", .score = 0.5F, .track = 4},
-        {.name = "car", .score = 0.9F, .track = 5},
-    };
     g_autoptr(GArray) list = gst_oasis_marks_new();
-    for (guint i = 0; i < G_N_ELEMENTS(objects); i++)
-        gst_oasis_marks_add_object(list, &objects[i]);
+    gst_oasis_marks_add_object(list, &(OasisObject){.name = "car", .score = 0.9F});
+    gst_oasis_marks_add_object(list, &(OasisObject){.name = "car", .score = 0.9F, .track = 4});
+    gst_oasis_marks_add_object(list, &(OasisObject){.name = "truck", .score = 0.5F, .track = 4});
+    gst_oasis_marks_add_object(list, &(OasisObject){.name = "car", .score = 0.9F, .track = 5});
 
     const GstOasisMark *marks = (void *)list->data;
     g_assert_cmpstr(marks[0].label, ==, "car 90%");

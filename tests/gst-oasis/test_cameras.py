@@ -134,7 +134,8 @@ def test_camera_restarts(watch, rtsp, samples, scheme):
         assert_stops_cleanly(process)
 
 
-@pytest.mark.parametrize("scheme", ["rtspt", pytest.param("rtsp", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("scheme", ["rtspt", "rtsp"])
 def test_camera_falls_silent_without_closing(cli, rtsp, samples, scheme):
     rtsp.start(samples.cat)
     flags = [f"--{setting}" for setting in [*QUICK, "sections=objects", "timeout=1.5"]]
@@ -152,6 +153,7 @@ def test_camera_falls_silent_without_closing(cli, rtsp, samples, scheme):
         assert_stops_cleanly(process)
 
 
+@pytest.mark.slow
 def test_camera_that_is_down_at_the_start(cli, rtsp, samples, tmp_path):
     (tmp_path / "secret").write_bytes(b"\xef\xbb\xbfhunter2\r\n")  # as Notepad saves it
     flags = [f"--{setting}" for setting in [*QUICK, "sections=objects"]]

@@ -164,6 +164,7 @@ def test_broker_is_killed_midway(video, broker):
         await_text(running.process.stderr, "lines dropped so far: 2")
 
 
+@pytest.mark.slow
 def test_unconfirmed_lines_are_sent_again_and_a_frozen_broker_holds_up_nothing(video, broker):
     broker.start()
     broker.keep_for_reader()
