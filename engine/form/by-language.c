@@ -127,7 +127,10 @@ gboolean language_sees(const Sheet *sheet, const FormField *field, double *chanc
         return FALSE;
     *chance = chance_of(plan->setting, evidence);
     if (plan->subject->len) {
-        Features features = {{1, odds_of_yes(sheet->scores, plan->subject)}};
+        /* One of a thing's states always fits, so nothing else would show that it is missing. */
+        gboolean asks_state =
+            plan->is_yes_or_no || (plan->is_exhaustive && field->kind == OASIS_ANSWER_CHOICE);
+        Features features = {{1, odds_of_yes(sheet->scores, plan->subject), asks_state}};
         *chance *= logistic(sheet_weigh(sheet, FIT_SEEN, field, features));
     }
     return TRUE;

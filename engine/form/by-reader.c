@@ -1,22 +1,16 @@
 #include "form/by-reader.h"
 
+#include "form/allowed.h"
 #include "form/by-language.h"
+#include "form/by-plate.h"
 #include "form/lines.h"
-#include "form/pattern.h"
 
-#define MAX_RUN 8     /* words of a line that are tried together against a pattern */
-#define MAX_PLATE 12  /* bytes */
-#define MAX_SWAPS 4   /* look-alikes of a plate that are tried both ways */
 #define MAX_ASKED 100 /* bytes of a line that the language model is shown */
-
-/* What a plate's likeness, times its score, must pass to be taken for one. */
-#define LEAST_PLATE 0.15
 
 /* The language model is surer among lines than it has reason to be. */
 #define TEMPERATURE 2
 
-#define FINEST_SCORE 0.0005 /* the reader rounds its scores */
-#define LONGEST_FITTED 16   /* letters */
+#define LONGEST_FITTED 16 /* letters */
 
 typedef struct {
     char *text;
@@ -27,89 +21,6 @@ typedef struct {
 static void candidate_clear(gpointer candidate)
 {
     g_free(((Candidate *)candidate)->text);
-}
-
-static gboolean has_length(const FormField *field, const char *text)
-{
-    glong length = g_utf8_strlen(text, -1);
-    return length >= MAX(field->minimum, 1) && length <= field->maximum;
-}
-
-static char *squeezed(const char *text)
-{
-    GString *kept = g_string_new("");
-    for (; *text; text = g_utf8_next_char(text))
-        if (g_unichar_isalnum(g_utf8_get_char(text)))
-            g_string_append_unichar(kept, g_utf8_get_char(text));
-    return g_string_free(kept, FALSE);
-}
-
-/* Plates draw O and 0, and I and 1, alike, so only the pattern can tell which is meant. */
-static char *match_look_alikes(const FormField *field, const char *plate, gboolean *gave_up)
-{
-    static const char from[] = "O0I1", to[] = "0O1I";
-    int places[MAX_SWAPS], count = 0;
-    for (int i = 0; plate[i] && count < MAX_SWAPS; i++)
-        if (strchr(from, plate[i]))
-            places[count++] = i;
-    for (guint swaps = 1; swaps < 1U << count && !*gave_up; swaps++) {
-        g_autofree char *tried = g_strdup(plate);
-        for (int i = 0; i < count; i++)
-            if (swaps & 1U << i)
-                tried[places[i]] = to[strchr(from, plate[places[i]]) - from];
-        g_autofree char *found = pattern_find(field->pattern, tried, gave_up);
-        if (found && has_length(field, found))
-            return g_steal_pointer(&found);
-    }
-    return NULL;
-}
-
-/* As it was read, or else without spaces and marks, or else that in capitals. */
-static char *fitted(const FormField *field, const char *text, gboolean *gave_up)
-{
-    g_autofree char *bare = squeezed(text), *capitals = g_utf8_strup(bare, -1);
-    const char *const spellings[] = {text, bare, capitals};
-    /* Words run together are only right for a code. */
-    gsize count = field->pattern || field->plan.line_choice == READ_PLATE ? 3 : 1;
-    for (gsize i = 0; i < count && !*gave_up; i++) {
-        g_autofree char *found = field->pattern
-                                     ? pattern_find(field->pattern, spellings[i], gave_up)
-                                     : g_strdup(spellings[i]);
-        if (found && has_length(field, found))
-            return g_steal_pointer(&found);
-    }
-    if (!field->pattern || field->plan.line_choice != READ_PLATE || strlen(text) > MAX_PLATE)
-        return NULL;
-    char *found = match_look_alikes(field, text, gave_up);
-    return found ? found : match_look_alikes(field, capitals, gave_up);
-}
-
-/* The longest run of the line's words that the field allows. */
-static char *allowed_text(const FormField *field, const char *line)
-{
-    gboolean gave_up = FALSE;
-    char *found = fitted(field, line, &gave_up);
-    g_auto(GStrv) split = g_strsplit(line, " ", -1);
-    int count = (int)g_strv_length(split);
-    for (int length = MIN(count - 1, MAX_RUN); length > 0; length--) {
-        for (int first = 0; !found && !gave_up && first + length <= count; first++) {
-            char *run_words[MAX_RUN + 1] = {0};
-            memcpy(run_words, split + first, length * sizeof *split);
-            g_autofree char *run = g_strjoinv(" ", run_words);
-            found = fitted(field, run, &gave_up);
-        }
-    }
-    return found;
-}
-
-static char *allowed_number(const FormField *field, const char *line)
-{
-    for (char *at = (char *)line; (at = strpbrk(at, "0123456789"));) {
-        guint64 number = g_ascii_strtoull(at, &at, 10);
-        if (number >= (guint64)field->minimum && number <= (guint64)field->maximum)
-            return g_strdup_printf("%d", (int)number);
-    }
-    return NULL;
 }
 
 static void consider(GArray *candidates, const FormField *field, const Passage *passage)
@@ -125,12 +36,6 @@ static void consider(GArray *candidates, const FormField *field, const Passage *
 
     /* Of a line and the pair that it is in, the longer should win. */
     double weight = passage->score * passage->height * sqrt((double)g_utf8_strlen(text, -1));
-    if (is_plate && !field->pattern) {
-        double likeness = lines_plate_likeness(text);
-        if (likeness * passage->score < LEAST_PLATE)
-            return;
-        weight *= likeness;
-    }
     /* Squared, since the best by a clear margin is nearly always the one. */
     Candidate candidate = {g_steal_pointer(&text), passage->score, weight * weight};
     g_array_append_val(candidates, candidate);
@@ -165,10 +70,9 @@ static gboolean ask_which(const Sheet *sheet, const FormField *field, GArray *ca
 /* A line that is surely text often still has a wrong letter. */
 static double chance_of_no_slip(const Sheet *sheet, const FormField *field, const Candidate *line)
 {
-    double score = CLAMP(line->score, FINEST_SCORE, 1 - FINEST_SCORE);
-    g_autofree char *letters = squeezed(line->text);
+    g_autofree char *letters = text_squeezed(line->text);
     double length = CLAMP((double)g_utf8_strlen(letters, -1), 1, LONGEST_FITTED);
-    Features features = {{1, log(score / (1 - score)), log(length)}};
+    Features features = {{1, lines_log_odds(line->score), log(length)}};
     return logistic(sheet_weigh(sheet, FIT_READ, field, features));
 }
 
@@ -215,6 +119,8 @@ gboolean reader_answer(Sheet *sheet, const FormField *field, GError **error)
     g_autoptr(GArray) passages = read_passages(sheet, error);
     if (!passages)
         return FALSE;
+    if (field->plan.line_choice == READ_PLATE && field->kind == OASIS_ANSWER_TEXT)
+        return plate_answer(sheet, field, passages, error);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     g_array_set_clear_func(candidates, candidate_clear);
     for (guint i = 0; i < passages->len; i++)

@@ -15,6 +15,7 @@ typedef enum {
     FIT_CHOICE,   /* logit of one of several answers */
     FIT_SOME,     /* log odds that any of them fits */
     FIT_READ,     /* log odds that a line has every letter right */
+    FIT_PLATE,    /* the same of a number plate */
     N_FITS
 } Fit;
 

@@ -2,8 +2,9 @@
 
 #include "ops/box.h"
 
-#define EDGE 0.15f       /* how near the top or the bottom cameras put their stamps */
-#define LIKE_HEIGHT 0.7f /* the least ratio of two lines that belong together */
+#define EDGE 0.15f          /* how near the top or the bottom cameras put their stamps */
+#define LIKE_HEIGHT 0.7f    /* the least ratio of two lines that belong together */
+#define FINEST_SCORE 0.0005 /* the reader rounds its scores */
 
 static gboolean tells_time(const char *text)
 {
@@ -17,20 +18,10 @@ static gboolean tells_time(const char *text)
     return g_regex_match(clock, text, 0, NULL);
 }
 
-double lines_plate_likeness(const char *text)
+double lines_log_odds(double score)
 {
-    int digits = 0, capitals = 0, others = 0;
-    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
-        gunichar letter = g_utf8_get_char(at);
-        digits += g_unichar_isdigit(letter);
-        capitals += g_unichar_isupper(letter);
-        others += g_unichar_islower(letter) || (letter < 128 && strchr("@/()%$&!?,", (int)letter));
-    }
-    static const double by_length[] = {0, 0, 0.02, 0.1, 0.4, 0.8, 1, 1, 0.9, 0.5, 0.15};
-    gsize length = digits + capitals + others;
-    double likeness = length < G_N_ELEMENTS(by_length) ? by_length[length] : 0;
-    /* Most plates mix letters and digits. A word in capitals is more often a make or a state. */
-    return likeness * (digits && capitals ? 1 : digits ? 0.5 : 0.25) * pow(0.5, others);
+    score = CLAMP(score, FINEST_SCORE, 1 - FINEST_SCORE);
+    return log(score / (1 - score));
 }
 
 /* Upright, and in heights of the picture on both axes. */
@@ -77,7 +68,8 @@ static Passage join(const Passage *a, const Passage *b)
                       MAX(a->box.right, b->box.right), MAX(a->box.bottom, b->box.bottom)},
                      MIN(a->score, b->score),
                      (a->height + b->height) / 2,
-                     a->is_stamp || b->is_stamp};
+                     a->is_stamp || b->is_stamp,
+                     a->is_at_edge && b->is_at_edge};
 }
 
 static void passage_clear(gpointer passage)
@@ -89,18 +81,17 @@ GArray *lines_offer(const GArray *lines, const OasisPicture *picture)
 {
     GArray *passages = g_array_new(FALSE, FALSE, sizeof(Passage));
     g_array_set_clear_func(passages, passage_clear);
-    double tallest = G_MINFLOAT;
     for (guint i = 0; i < lines->len; i++) {
         const OasisText *line = &g_array_index(lines, OasisText, i);
         OasisBox shape = true_shape(picture, line->box);
-        Passage passage = {g_strdup(line->string), line->box, line->score,
+        Passage passage = {g_strdup(line->string),
+                           line->box,
+                           line->score,
                            MIN(shape.bottom - shape.top, shape.right - shape.left),
-                           is_stamp(lines, picture, line)};
-        tallest = MAX(tallest, passage.height);
+                           is_stamp(lines, picture, line),
+                           shape.bottom < EDGE / 2 || shape.top > 1 - EDGE / 2};
         g_array_append_val(passages, passage);
     }
-    for (guint i = 0; i < lines->len; i++)
-        g_array_index(passages, Passage, i).height /= tallest;
 
     for (guint i = 0; i < lines->len; i++) {
         for (guint next = i + 1; next < lines->len; next++) {

@@ -7,12 +7,13 @@ typedef struct {
     char *text;
     OasisBox box;
     double score;
-    double height;     /* of its letters, as a share of the tallest that were read */
-    gboolean is_stamp; /* a camera's burnt-in clock, or the label beside it */
+    double height;       /* of its letters, as a share of the picture's */
+    gboolean is_stamp;   /* a camera's burnt-in clock, or the label beside it */
+    gboolean is_at_edge; /* the very top or bottom */
 } Passage;
 
 /* Each line, and each pair of neighbours that look like one text. The array owns the texts. */
 GArray *lines_offer(const GArray *lines, const OasisPicture *picture);
 
-/* From 0 to 1. */
-double lines_plate_likeness(const char *text);
+/* Finite, even of a score of 1. */
+double lines_log_odds(double score);

@@ -151,6 +151,30 @@ def test_a_pattern_settles_look_alikes(context):
         )
 
 
+@pytest.mark.parametrize(
+    ("line", "plate"),
+    [
+        ("GB KD51 XTR", "KD51 XTR"),
+        ("F AB-482-XT 75", "AB-482-XT"),
+        ("KDX-4O82", "KDX-4082"),
+        ("K0X-4782", "KOX-4782"),
+        ("B KD 4827", "B KD 4827"),
+        ("1-KDX-482", "1-KDX-482"),
+        ("SNOWDOG", "SNOWDOG"),
+    ],
+)
+def test_a_plate_is_spelt_as_plates_are(context, line, plate):
+    assert context.fill(written((line, (90, 280), 44)), {"plate": TEXT})["plate"]["value"] == plate
+
+
+@pytest.mark.parametrize("orientation", [0, 1])
+def test_a_plate_of_two_rows_beats_larger_words(context, orientation):
+    lines = [("TOYOTA", (40, 60), 70), ("KDX", (400, 300), 36), ("4827", (392, 338), 36)]
+    pixels = np.ascontiguousarray(np.rot90(written(*lines), orientation))
+    answer = context.fill(picture(pixels, orientation=orientation), {"plate": TEXT})["plate"]
+    assert answer["value"] == "KDX 4827" and answer["probability"] > 0.6
+
+
 def test_a_burnt_in_clock_is_no_plate(context, person):
     form = {"plate": TEXT, "code": TEXT | {"pattern": "[A-Z0-9]{4}"}}
     for pixels in (written(*CLOCK), person[:200]):
@@ -211,5 +235,22 @@ def test_accuracy_on_open_questions(context, data):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("photo", "thing", "state"),
+    [
+        (183709, "gate", None),
+        (296649, "gate", None),
+        (553664, "door", None),
+        (403353, "door", None),
+        (73326, "fridge", "open"),
+    ],
+)
+def test_a_likely_thing_has_no_state_unless_it_is_there(context, data, photo, thing, state):
+    pixels = np.array(Image.open(data / f"coco/dev/{photo:012}.jpg").convert("RGB"))
+    assert context.fill(pixels, {thing: {"enum": ["open", "closed"]}})[thing]["value"] == state
+
+
+@pytest.mark.slow
 def test_accuracy_on_plates(context, data):
-    assert form_accuracy.plates(context, data)["right"] >= 0.55
+    measured = form_accuracy.plates(context, data)
+    assert measured["right"] >= 0.7 and measured["none_without_text"] == "14 of 14", measured

@@ -1,16 +1,17 @@
 """Fits the weights of engine/form/calibration.h on the dev split. Build before and after.
 
-python -m weights.training.form.calibration DATA [--only detector|language|reader]
+python -m weights.training.form.calibration DATA [--only detector|language|reader|plates]
 """
 
 import argparse
+import functools
 import json
 import os
 import re
 import subprocess
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,14 +25,16 @@ from torch.nn.utils.rnn import pad_sequence
 from ..detector.stages import BUILD
 from ..text import corpus
 from ..text.alphabet import folded
+from . import plates
 from .questions import MOST_COUNTED, NONE, Asked, as_form, from_annotations, from_list
 
 FOLDER = Path(__file__).parents[2] / "forms"
 WEIGHTS = FOLDER / "calibration.safetensors"
 
 # In the order of engine/form/calibration.h.
-PRESENCE, FURTHER, MISSED, WHICH, YES, SEEN, CHOICE, SOME, READ = range(9)
-FITS, FEATURES = 9, 6
+PRESENCE, FURTHER, MISSED, WHICH, YES, SEEN, CHOICE, SOME, READ, PLATE = range(10)
+FITS, FEATURES = 10, 6
+PLATES = 300
 DECAY = 0.3
 
 # The rows of features that each fit was given, for one field.
@@ -90,18 +93,27 @@ def language_samples(data: Path) -> Iterator[Sample]:
                 yield asked, features
 
 
+def _spelt(name: str, photos: Sequence[Path], labels: Sequence[str]) -> Iterator[Sample]:
+    """The truth is whether the text field `name` has every letter right."""
+    asked = Asked("text", name, {"type": "string"}, "")
+    results = re.findall(r'(.*?)(\{"form":[^\n]*)', _fill([asked], *photos), re.DOTALL)
+    for label, (log, result) in zip(labels, results, strict=True):
+        right = folded(json.loads(result)["form"][name]["value"]) == folded(label)
+        yield from _samples(log, [replace(asked, truth=str(right).lower())])
+
+
+def plate_samples(data: Path) -> Iterator[Sample]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield from _spelt("plate", *zip(*plates.generate(data, Path(folder), PLATES), strict=True))
+
+
 def reader_samples(data: Path) -> Iterator[Sample]:
-    """The truth is whether the reader spelt a real word rightly."""
     crops = [crop for name in corpus.CROP_SETS for crop in corpus.crops(data, name, dev=True)]
-    asked = Asked("text", "text", {"type": "string"}, "")
     with tempfile.TemporaryDirectory() as folder:
         photos = [Path(folder, f"{index}.png") for index in range(len(crops))]
         for (crop, _), photo in zip(crops, photos, strict=True):
             ImageOps.expand(Image.open(crop).convert("RGB"), 24, "gray").save(photo)
-        results = re.findall(r'(.*?)(\{"form":[^\n]*)', _fill([asked], *photos), re.DOTALL)
-    for (_, label), (log, result) in zip(crops, results, strict=True):
-        right = folded(json.loads(result)["form"]["text"]["value"]) == folded(label)
-        yield from _samples(log, [replace(asked, truth=str(right).lower())])
+        yield from _spelt("text", photos, [label for _, label in crops])
 
 
 def _stacked(samples: list[Sample], topic: str, fit: int) -> Tensor:
@@ -169,10 +181,10 @@ def language_likelihood(samples: list[Sample]) -> Likelihood:
     return likelihood
 
 
-def reader_likelihood(samples: list[Sample]) -> Likelihood:
-    rows = _stacked(samples, "text", READ)[:, 0]
+def text_likelihood(row: int, samples: list[Sample]) -> Likelihood:
+    rows = _stacked(samples, "text", row)[:, 0]
     signs = torch.tensor([1 if asked.truth == "true" else -1 for asked, _ in samples])
-    return lambda weights: logsigmoid(rows @ weights[READ] * signs).sum()
+    return lambda weights: logsigmoid(rows @ weights[row] * signs).sum()
 
 
 def fit(likelihood: Likelihood) -> Tensor:
@@ -189,10 +201,11 @@ def fit(likelihood: Likelihood) -> Tensor:
     return weights.detach()
 
 
-PARTS = {
+PARTS: dict[str, tuple[Callable, Callable, slice]] = {
     "detector": (detector_samples, detector_likelihood, slice(PRESENCE, YES)),
     "language": (language_samples, language_likelihood, slice(YES, READ)),
-    "reader": (reader_samples, reader_likelihood, slice(READ, None)),
+    "reader": (reader_samples, functools.partial(text_likelihood, READ), slice(READ, PLATE)),
+    "plates": (plate_samples, functools.partial(text_likelihood, PLATE), slice(PLATE, None)),
 }
 
 
