@@ -123,6 +123,7 @@ def test_camera_restarts(watch, rtsp, samples, scheme):
     uri = f"{scheme}://admin:hunter2@{rtsp.address}?token=hunter2"
     with program.start(uri, *map(flag, [*QUICK, "timeout=3"])) as process:
         lines = lines_until(process, "cat")
+        assert lines[-1]["time"].endswith("Z")
         rtsp.close()
         await_message(process, "trying again")
 

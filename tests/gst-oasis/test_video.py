@@ -5,7 +5,6 @@ import json
 import os
 import re
 import shutil
-import signal
 
 import pytest
 from PIL import ExifTags, Image
@@ -87,24 +86,6 @@ def test_bad_option(watch, portrait_clip):
     result = program(portrait_clip, flag("classes=persn"), status=None)
     assert result.stdout == ""
     assert re.search("invalid options: .*person", result.stderr)
-
-
-def test_camera(watch, camera, assert_finds):
-    program, flag = watch
-    uri = f"rtsp://admin:hunter2@{camera}?token=hunter2"
-    with program.start(uri, flag("size=1333"), flag("threads=1")) as process:
-        texts = [process.stdout.readline() for _ in range(4)]
-        process.send_signal(signal.SIGINT)
-        texts += process.stdout.readlines()
-        stderr = process.stderr.read()
-        assert process.wait() == 0, stderr
-
-    lines = [json.loads(text) for text in texts]
-    assert_finds(lines[0]["record"], "cat")
-    assert lines[0]["time"].endswith("Z")
-    assert "hunter2" not in "".join(texts) + stderr
-    # The analysis is far slower than the camera's 20 ms, so frames give way and no backlog grows.
-    assert lines[3]["pts"] - lines[0]["pts"] > 6 * 20_000_000
 
 
 @pytest.mark.parametrize(
