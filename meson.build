@@ -20,7 +20,27 @@ add_project_arguments(
   language: 'c',
 )
 
+# Where installed programs look for the library. The loader searches /usr by itself.
+library_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
+
 subdir('engine')
-subdir('gst-oasis')
-subdir('weights/training')
-subdir('tests')
+if get_option('python')
+  subdir('engine/python/oasis')
+endif
+if get_option('gstreamer')
+  subdir('gst-oasis')
+endif
+if get_option('tests')
+  subdir('weights/training')
+  subdir('tests')
+endif
+
+install_data('docs/record.schema.json', 'docs/form.schema.json')
+install_subdir('pipelines/forms', install_dir: get_option('datadir') / 'oasis')
+
+# The weights are built into the library. Their cards give the terms of the data behind them.
+doc_dir = get_option('datadir') / 'doc/oasis'
+install_data('LICENSE', install_dir: doc_dir)
+foreach model : ['forms', 'masks', 'text', 'vlm']
+  install_data('weights' / model / 'README.md', install_dir: doc_dir, rename: model + '-weights.md')
+endforeach

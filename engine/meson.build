@@ -34,11 +34,12 @@ variants = {
 variant_libs = []
 foreach name, variant : variants.get(host_machine.cpu_family(), {})
   variant_libs += static_library('kernels-' + name, variant[0],
-    c_args: engine_args + variant[1] + ['-DVARIANT_' + name.to_upper()],
+    # With less than -O3 the tiles leave the registers, and run 20 times slower. As an argument it
+    # comes after the -O2 that conda and most packagers have in CFLAGS.
+    c_args: engine_args + variant[1] + ['-O3', '-DVARIANT_' + name.to_upper()],
     dependencies: public_deps,
     include_directories: engine_includes,
     gnu_symbol_visibility: 'hidden',
-    override_options: ['optimization=3'], # or tiles leave the registers, and run 20 times slower
     pic: true,
   )
 endforeach
@@ -188,3 +189,10 @@ oasis_dep = declare_dependency(
   include_directories: 'include',
 )
 install_headers('include/oasis/oasis.h', subdir: 'oasis')
+import('pkgconfig').generate(
+  name: 'Oasis',
+  filebase: 'oasis',
+  description: 'Scene understanding on a CPU',
+  libraries: ['-L${libdir}', '-loasis'], # as text, or users would need json-glib's headers too
+  requires: public_deps,
+)

@@ -68,6 +68,7 @@ gst_plugin = shared_module('gstoasis', 'plugin.c',
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
+  install_rpath: library_rpath,
 )
 
 devenv = environment()

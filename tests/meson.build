@@ -6,5 +6,9 @@ leak_env = {
 }
 
 subdir('engine')
-subdir('gst-oasis')
+if get_option('gstreamer')
+  subdir('gst-oasis')
+  executable('describe-example', '../pipelines/describe.c', dependencies: elements_dep)
+  executable('time-photo', 'bench/time-photo.c', dependencies: elements_dep)
+endif
 subdir('bench')

@@ -19,6 +19,15 @@ install_python() {
     .venv/bin/uv pip install --quiet --python .venv --group "$1"
 }
 
+# build_with_python BUILD_DIR [MESON_SETUP_ARGS...]: an example may have set the folder up already.
+build_with_python() {
+    install_packages python3-dev
+    if [[ -f $1/build.ninja && ! -d $1/engine/python ]]; then
+        meson setup --reconfigure "$1" -Dpython=true >&2
+    fi
+    build_oasis "$@" -Dpython=true
+}
+
 # The fonts and word lists of the text generator, which also sets the test of accents.
 install_text_packages() {
     local packages

@@ -16,7 +16,7 @@ def check(*command):
 
 
 def sources(pattern):
-    tops = ("engine", "gst-oasis", "tests", "weights")
+    tops = ("engine", "gst-oasis", "pipelines", "tests", "weights")
     found = [path for top in tops for path in ROOT.glob(f"{top}/{pattern}")]
     assert found
     return found

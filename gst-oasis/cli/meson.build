@@ -19,4 +19,5 @@ oasis_cli = executable('oasis',
   'watch.c',
   dependencies: [elements_dep, dependency('libcurl', version: '>= 7.85')],
   install: true, # which also puts it on the PATH of `meson devenv`
+  install_rpath: library_rpath,
 )
