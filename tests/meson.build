@@ -11,4 +11,5 @@ if get_option('gstreamer')
   executable('describe-example', '../pipelines/describe.c', dependencies: elements_dep)
   executable('time-photo', 'bench/time-photo.c', dependencies: elements_dep)
 endif
+subdir('cross')
 subdir('bench')

@@ -26,23 +26,29 @@ def test_clang_format():
     check("clang-format-22", "--dry-run", "--Werror", *sources("**/*.[ch]"))
 
 
-@pytest.mark.parametrize(
+def tidy(files, build, checks):
+    commands = json.loads((ROOT / build / "compile_commands.json").read_text())
+    built = {Path(entry["directory"], entry["file"]).resolve() for entry in commands}
+    assert set(files) <= built
+    command = ("clang-tidy-22", "--quiet", f"--checks={checks}", "-p", build)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        list(pool.map(lambda file: check(*command, file), files))
+
+
+with_and_without_analyser = pytest.mark.parametrize(
     "checks", ["-clang-analyzer-*", pytest.param("", marks=pytest.mark.slow, id="all")]
 )
+
+
+@with_and_without_analyser
 def test_clang_tidy(checks):
-    commands = json.loads((ROOT / "build-clang/compile_commands.json").read_text())
-    built = {Path(entry["directory"], entry["file"]).resolve() for entry in commands}
-    files = sources("**/*.c")
-    assert set(files) <= built
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(
-            pool.map(
-                lambda file: check(
-                    "clang-tidy-22", "--quiet", f"--checks={checks}", "-p", "build-clang", file
-                ),
-                files,
-            )
-        )
+    tidy(sources("**/*.c"), "build-clang", checks)
+
+
+@with_and_without_analyser
+def test_clang_tidy_for_arm(checks):
+    differing = [file for file in sources("**/*.c") if "__aarch64__" in file.read_text()]
+    tidy(sources("kernels/simd/*.c") + differing, "build-arm", checks)
 
 
 @pytest.mark.parametrize("command", ["ruff check", "ruff format --check", "mypy"])
