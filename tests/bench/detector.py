@@ -17,13 +17,17 @@ from .timing import Contender, cold_start, element, milliseconds, timed
 
 BOXES_ONLY = "sections=objects masks=false"
 
+# The curve of speed against accuracy, beside the default of 640.
+SIZES = {f"oasis_size_{size}": size for size in (576, 512, 448)}
 
-def _engine() -> Callable[[np.ndarray], object]:
-    return partial(library.Context().objects, masks=False)
+
+def _engine(size: int = 640) -> Callable[[np.ndarray], object]:
+    return partial(library.Context().objects, masks=False, size=size)
 
 
 CONTENDERS = {
     "oasis": Contender(partial(timed, _engine)),
+    **{name: Contender(partial(timed, partial(_engine, size=one))) for name, one in SIZES.items()},
     "openvino_int8": Contender(partial(timed, peers.openvino_int8)),
     "onnxruntime_f32": Contender(partial(timed, peers.onnx_runtime_f32)),
     "oasis_one_thread": Contender(partial(timed, _engine), {"OMP_NUM_THREADS": "1"}),
@@ -73,14 +77,15 @@ def accuracy(data: Path) -> dict:
         logits, boxes = run(np.array(scaled))
         return scores.calibrated(reference.detections(logits, boxes))
 
-    ours, video = measure.engine(), data / "video"
+    ours = {"oasis": measure.engine()} | {n: measure.engine(size=one) for n, one in SIZES.items()}
+    video = data / "video"
     return {
         "coco_test": {
-            "oasis": measure.on_photos(ours, data / "coco/test"),
+            **{name: measure.on_photos(one, data / "coco/test") for name, one in ours.items()},
             "pytorch_f32": measure.published_on_photos(data),
         },
         "street": {
-            "oasis": measure.on_street(ours, video),
+            **{name: measure.on_street(one, video) for name, one in ours.items()},
             "pytorch_f32": kept(
                 "street", "transformers", lambda: measure.on_street(measure.pytorch(), video)
             ),

@@ -24,12 +24,12 @@ DEFAULT_CONF, DEFAULT_MAX_OBJECTS = 0.3, 64
 Detector = Callable[[Image.Image], list[Detection]]
 
 
-def engine() -> Detector:
+def engine(**options: object) -> Detector:
     context = Context()
 
     def detect(photo: Image.Image) -> list[Detection]:
         objects = context.objects(
-            np.asarray(photo.convert("RGB")), conf=0, max_objects=100, masks=False
+            np.asarray(photo.convert("RGB")), conf=0, max_objects=100, masks=False, **options
         )
         return [
             Detection(o["name"], o["score"], tuple(np.divide(o["bbox"], 1000))) for o in objects
