@@ -1,15 +1,17 @@
 /* The public entry points that tie the folders together. */
+#include "context.h"
+
 #include "form/fill.h"
 #include "form/planner.h"
 #include "record/describe.h"
 #include "runtime/error.h"
 #include "runtime/executor.h"
+#include "runtime/json-input.h"
 #include "json/form-input.h"
 #include "json/form-output.h"
 #include "json/record-json.h"
 
 #include <errno.h>
-#include <stdio.h>
 
 struct OasisContext {
     OasisContextInfo info;
@@ -86,6 +88,11 @@ const OasisContextInfo *oasis_context_info(const OasisContext *context)
     return &context->info;
 }
 
+Engine context_engine(OasisContext *context)
+{
+    return (Engine){context->executor, &context->kernels, &context->models};
+}
+
 static gboolean load_job(Team *team, gpointer data, GError **error)
 {
     const Job *job = data;
@@ -96,8 +103,7 @@ static gboolean load_job(Team *team, gpointer data, GError **error)
 gboolean oasis_context_load(OasisContext *context, const OasisOptions *options, GError **error)
 {
     g_return_val_if_fail(context, FALSE);
-    Job job = {context, options ? options : context->defaults};
-    return executor_run(context->executor, load_job, &job, NULL, error);
+    return context_load(context, NULL, options, FALSE, error);
 }
 
 static gboolean describe_job(Team *team, gpointer data, GError **error)
@@ -135,15 +141,11 @@ OasisForm *oasis_form_new(const char *json, gssize length, const OasisOptions *o
 OasisForm *oasis_form_read(const char *path, const OasisOptions *options, GError **error)
 {
     g_return_val_if_fail(path, NULL);
-    /* One byte past the limit is enough to refuse a file of any size. */
-    g_autofree char *text = g_malloc(MAX_FORM_SIZE + 1);
-    FILE *file = fopen(path, "rbe");
-    gsize length = file ? fread(text, 1, MAX_FORM_SIZE + 1, file) : 0;
-    gboolean is_read =
-        (file && !ferror(file)) || FAIL(error, FORM, "cannot read %s: %s", path, g_strerror(errno));
-    if (file)
-        fclose(file);
-    return is_read ? oasis_form_new(text, (gssize)length, options, error) : NULL;
+    gsize length;
+    g_autofree char *text = json_input_read(path, MAX_FORM_SIZE, &length);
+    if (!text)
+        error_set(error, OASIS_ERROR_FORM, "cannot read %s: %s", path, g_strerror(errno));
+    return text ? oasis_form_new(text, (gssize)length, options, error) : NULL;
 }
 
 static gboolean load_form_job(Team *team, gpointer data, GError **error)
@@ -157,8 +159,15 @@ gboolean oasis_form_load(OasisContext *context, OasisForm *form, const OasisOpti
                          GError **error)
 {
     g_return_val_if_fail(context && form, FALSE);
+    return context_load(context, form, options, FALSE, error);
+}
+
+gboolean context_load(OasisContext *context, OasisForm *form, const OasisOptions *options,
+                      gboolean is_brief, GError **error)
+{
     Job job = {context, options ? options : context->defaults, .form = form};
-    return executor_run(context->executor, load_form_job, &job, NULL, error);
+    return executor_wait(context->executor, &(Work){form ? load_form_job : load_job, &job,
+                                                    .error = error, .is_brief = is_brief});
 }
 
 static gboolean fill_job(Team *team, gpointer data, GError **error)
@@ -179,7 +188,9 @@ OasisAnswers *oasis_form_fill(OasisContext *context, OasisForm *form, const Oasi
     Job job = {context, options ? options : context->defaults, picture, .form = form};
     if (!picture_check(picture, error))
         return NULL;
-    if (earlier && earlier->evidence.fingerprint == evidence_fingerprint(picture))
+    /* A stream's record may hold what was found in other frames. */
+    if (earlier && !earlier->basis &&
+        earlier->evidence.fingerprint == evidence_fingerprint(picture))
         job.earlier = &earlier->evidence;
     if (!executor_run(context->executor, fill_job, &job, cancellable, error))
         return NULL;

@@ -3,6 +3,9 @@
 
 #include <gst/gst.h>
 
+/* The longest that an element goes without a line. */
+#define GST_OASIS_HEARTBEAT_SECONDS 60
+
 typedef struct {
     const char *source;
     guint32 run;

@@ -5,14 +5,19 @@
 #include "meta.h"
 #include "outlets.h"
 #include "picture.h"
+#include "result-meta.h"
 #include "settings.h"
 #include "shared-context.h"
+#include "stats.h"
+#include "watchdog.h"
 
 /* One stall of the machine must not delay a live pipeline by more than this for good. */
 #define MAX_LATENCY GST_SECOND
 
 typedef struct {
     GstOasisOutlets *outlets;
+    GstOasisWatchdog *watchdog;
+    GCancellable *cancellable;
 
     /* Under the object lock. */
     GstOasisSettings settings;
@@ -22,9 +27,12 @@ typedef struct {
     /* The streaming thread's, from start to stop. It has its own copy of the settings. */
     char *source;
     GstVideoOrientationMethod orientation, tagged_orientation;
-    GstOasisEngine engine;
+    GstOasisEmit emit;
+    OasisContext *context;
+    OasisStream *stream;
     GstVideoInfo info;
     guint32 run;
+    double line_due_at; /* in the stream's seconds */
     gboolean is_live, knows_if_live;
 } GstOasisBasePrivate;
 
@@ -54,41 +62,58 @@ static void get_property(GObject *self, guint id, GValue *value, GParamSpec *spe
     GST_OBJECT_UNLOCK(self);
 }
 
+static gboolean open_stream(GstBaseTransform *self, const OasisOptions *options,
+                            const OasisStreamSettings *settings, GError **error)
+{
+    GstOasisBasePrivate *priv = PRIVATE(self);
+    const GstOasisBaseClass *klass = GST_OASIS_BASE_GET_CLASS(self);
+    g_autofree char *model_dir = NULL;
+    int threads;
+    g_object_get(self, "model-dir", &model_dir, "threads", &threads, NULL);
+
+    g_autoptr(OasisForm) form = NULL;
+    if ((klass->read_form && !(form = klass->read_form(GST_OASIS_BASE(self), options, error))) ||
+        !(priv->context = gst_oasis_context_acquire(model_dir, threads, error)))
+        return FALSE;
+    priv->stream = oasis_stream_new(priv->context, form, options, settings, error);
+    return priv->stream != NULL;
+}
+
 /* Copies the properties for the streaming thread, so that no lock is held during a frame. */
 static gboolean take_settings(GstBaseTransform *self, GError **error)
 {
     GstOasisBasePrivate *priv = PRIVATE(self);
     const GstOasisSettings *settings = &priv->settings;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(GST_OBJECT_GET_LOCK(self));
-
-    if (priv->engine.options && !priv->settings_changed)
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(GST_OBJECT_GET_LOCK(self));
+    if (priv->stream && !priv->settings_changed)
         return TRUE;
     priv->settings_changed = FALSE;
 
     g_free(priv->source);
     priv->source = g_strdup(settings->source_id ? settings->source_id : GST_OBJECT_NAME(self));
     priv->orientation = settings->orientation;
-    g_clear_pointer(&priv->engine.options, oasis_options_free);
-    priv->engine.options = gst_oasis_settings_to_options(settings, error);
-    return priv->engine.options != NULL;
-}
+    priv->emit = settings->emit;
+    g_autoptr(OasisOptions) options = gst_oasis_settings_to_options(settings, error);
+    g_autofree char *zones = g_strdup(settings->zones),
+                    *zones_file = g_strdup(settings->zones_file);
+    OasisStreamSettings own = {settings->mode == GST_OASIS_MODE_AUTO
+                                   ? priv->is_live
+                                   : settings->mode == GST_OASIS_MODE_LIVE,
+                               !settings->reuse, settings->max_rate, zones, zones_file};
+    g_clear_pointer(&locker, g_mutex_locker_free);
 
-static gboolean acquire_context(GstBaseTransform *self, GError **error)
-{
-    g_autofree char *model_dir = NULL;
-    int threads;
-    g_object_get(self, "model-dir", &model_dir, "threads", &threads, NULL);
-    PRIVATE(self)->engine.context = gst_oasis_context_acquire(model_dir, threads, error);
-    return PRIVATE(self)->engine.context != NULL;
+    return options && (priv->stream ? oasis_stream_configure(priv->stream, options, &own, error)
+                                    : open_stream(self, options, &own, error));
 }
 
 static gboolean stop(GstBaseTransform *self)
 {
     GstOasisBasePrivate *priv = PRIVATE(self);
 
+    gst_oasis_watchdog_stop(priv->watchdog);
     gst_oasis_outlets_close(priv->outlets);
-    g_clear_pointer(&priv->engine.context, gst_oasis_context_release);
-    g_clear_pointer(&priv->engine.options, oasis_options_free);
+    g_clear_pointer(&priv->stream, oasis_stream_free);
+    g_clear_pointer(&priv->context, gst_oasis_context_release);
     g_clear_pointer(&priv->source, g_free);
 
     GST_OBJECT_LOCK(self);
@@ -105,12 +130,17 @@ static gboolean start(GstBaseTransform *self)
     /* Not the global generator, which the application may have seeded. */
     g_autoptr(GRand) random = g_rand_new();
     priv->run = g_rand_int(random);
-    g_cancellable_reset(priv->engine.cancellable);
+    priv->line_due_at = 0;
+    g_cancellable_reset(priv->cancellable);
+    GST_OBJECT_LOCK(self);
+    priv->settings.stats = gst_oasis_stats_none();
+    GST_OBJECT_UNLOCK(self);
 
-    if (take_settings(self, &error) && acquire_context(self, &error) &&
-        GST_OASIS_BASE_GET_CLASS(self)->load(GST_OASIS_BASE(self), &priv->engine, &error) &&
-        gst_oasis_outlets_open(priv->outlets, priv->source, &error))
+    if (take_settings(self, &error) &&
+        gst_oasis_outlets_open(priv->outlets, priv->source, &error)) {
+        gst_oasis_watchdog_start(priv->watchdog, &(GstOasisFrameLine){priv->source, priv->run});
         return TRUE;
+    }
 
     gst_oasis_post_error(GST_ELEMENT(self), error);
     stop(self);
@@ -137,20 +167,34 @@ static void cover_with_latency(GstBaseTransform *self, GstClockTime took)
         gst_element_post_message(GST_ELEMENT(self), gst_message_new_latency(GST_OBJECT(self)));
 }
 
-static gboolean is_live(GstBaseTransform *self)
+static void ask_if_live(GstBaseTransform *self)
 {
     GstOasisBasePrivate *priv = PRIVATE(self);
+    g_autoptr(GstQuery) latency = gst_query_new_latency();
+    gboolean was_live = priv->is_live;
+    priv->knows_if_live = gst_pad_peer_query(self->sinkpad, latency);
+    gst_query_parse_latency(latency, &priv->is_live, NULL, NULL);
 
-    if (!priv->knows_if_live) {
-        g_autoptr(GstQuery) latency = gst_query_new_latency();
-        priv->knows_if_live = gst_pad_peer_query(self->sinkpad, latency);
-        gst_query_parse_latency(latency, &priv->is_live, NULL, NULL);
-    }
-    return priv->is_live;
+    GST_OBJECT_LOCK(self);
+    priv->settings_changed |= priv->is_live != was_live;
+    GST_OBJECT_UNLOCK(self);
 }
 
-/* Returns the subclass's JSON, and the part of the frame that it is about. */
-static char *analyse(GstBaseTransform *self, GstBuffer *buffer, OasisRect *crop, GError **error)
+/* That of the nearest oasisdescribe upstream, or NULL. */
+static const OasisRecord *latest_record(GstBuffer *buffer)
+{
+    const GstOasisResultMeta *latest = NULL;
+    gpointer state = NULL;
+    for (const GstOasisResultMeta *result; (result = gst_oasis_result_meta_next(buffer, &state));)
+        if (result->record &&
+            (!latest || gst_meta_compare_seqnum(&result->meta, &latest->meta) > 0))
+            latest = result;
+    return latest ? latest->record : NULL;
+}
+
+/* Fills in what `line` says of the picture and the result. */
+static const OasisReport *analyse(GstBaseTransform *self, GstBuffer *buffer,
+                                  GstOasisFrameLine *line, GError **error)
 {
     GstOasisBasePrivate *priv = PRIVATE(self);
     gboolean by_tag = priv->orientation == GST_VIDEO_ORIENTATION_AUTO;
@@ -160,40 +204,48 @@ static char *analyse(GstBaseTransform *self, GstBuffer *buffer, OasisRect *crop,
     if (!gst_oasis_picture_map(&picture, &frame, buffer, GST_MAP_READ, &priv->info,
                                by_tag ? priv->tagged_orientation : priv->orientation, error))
         return NULL;
-    char *json = GST_OASIS_BASE_GET_CLASS(self)->analyse(GST_OASIS_BASE(self), &priv->engine,
-                                                         &picture, buffer, error);
+    const OasisReport *report = oasis_stream_push(priv->stream, &picture, GST_BUFFER_PTS(buffer),
+                                                  latest_record(buffer), priv->cancellable, error);
+    if (report) {
+        line->result_json = GST_OASIS_BASE_GET_CLASS(self)->attach(buffer, report, &picture);
+        line->analysed_pts = report->analysed_pts;
+        line->width = picture.crop.width;
+        line->height = picture.crop.height;
+    }
     gst_video_frame_unmap(&frame);
-    *crop = picture.crop;
-    return json;
+
+    GST_OBJECT_LOCK(self);
+    priv->settings.stats = *oasis_stream_stats(priv->stream);
+    GST_OBJECT_UNLOCK(self);
+    return report;
 }
 
 static gboolean process(GstBaseTransform *self, GstBuffer *buffer, GError **error)
 {
+    GstOasisBasePrivate *priv = PRIVATE(self);
     const GstOasisBaseClass *klass = GST_OASIS_BASE_GET_CLASS(self);
-    GstClockTime time = is_live(self) ? gst_oasis_frame_time(self, buffer) : GST_CLOCK_TIME_NONE;
     GstClockTime began = gst_util_get_timestamp();
-
-    OasisRect crop;
-    g_autofree char *json = analyse(self, buffer, &crop, error);
-    if (!json)
+    GstOasisFrameLine line = {
+        .source = priv->source,
+        .run = priv->run,
+        .pts = GST_BUFFER_PTS(buffer),
+        .time = priv->is_live ? gst_oasis_frame_time(self, buffer) : GST_CLOCK_TIME_NONE,
+        .result_key = klass->result_key,
+    };
+    gboolean was_offline = gst_oasis_watchdog_rest(priv->watchdog);
+    const OasisReport *report = analyse(self, buffer, &line, error);
+    if (!report || (priv->is_live && !gst_oasis_watchdog_feed(priv->watchdog, &line, error)))
         return FALSE;
     cover_with_latency(self, gst_util_get_timestamp() - began);
-
-    GstOasisFrameLine line = {
-        .source = PRIVATE(self)->source,
-        .run = PRIVATE(self)->run,
-        .pts = GST_BUFFER_PTS(buffer),
-        .analysed_pts = GST_BUFFER_PTS(buffer),
-        .time = time,
-        .width = crop.width,
-        .height = crop.height,
-        .result_key = klass->result_key,
-        .result_json = json,
-    };
     g_autofree char *name = gst_object_get_name(GST_OBJECT(self));
     gst_oasis_meta_attach(buffer, klass->meta_name, name, &line);
+
+    if (priv->emit == GST_OASIS_EMIT_CHANGES && !report->is_news && !was_offline &&
+        report->time < priv->line_due_at)
+        return TRUE;
+    priv->line_due_at = report->time + GST_OASIS_HEARTBEAT_SECONDS - 1e-3;
     g_autofree char *text = gst_oasis_frame_line_format(&line);
-    return gst_oasis_outlets_send(PRIVATE(self)->outlets, text, error);
+    return gst_oasis_outlets_send(priv->outlets, text, error);
 }
 
 /* After a tee, `buffer` is a shallow copy: its own metadata on the same pixels. */
@@ -201,6 +253,8 @@ static GstFlowReturn transform_ip(GstBaseTransform *self, GstBuffer *buffer)
 {
     g_autoptr(GError) error = NULL;
 
+    if (!PRIVATE(self)->knows_if_live)
+        ask_if_live(self);
     if (take_settings(self, &error) && process(self, buffer, &error))
         return GST_FLOW_OK;
     if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
@@ -216,10 +270,15 @@ static gboolean sink_event(GstBaseTransform *self, GstEvent *event)
 
     switch (GST_EVENT_TYPE(event)) {
     case GST_EVENT_FLUSH_START:
-        g_cancellable_cancel(priv->engine.cancellable);
+        g_cancellable_cancel(priv->cancellable);
         break;
     case GST_EVENT_FLUSH_STOP:
-        g_cancellable_reset(priv->engine.cancellable);
+        g_cancellable_reset(priv->cancellable);
+        if (priv->stream)
+            oasis_stream_interrupt(priv->stream);
+        break;
+    case GST_EVENT_EOS:
+        gst_oasis_watchdog_rest(priv->watchdog);
         break;
     case GST_EVENT_STREAM_START:
         priv->tagged_orientation = GST_VIDEO_ORIENTATION_IDENTITY;
@@ -255,25 +314,33 @@ static gboolean query(GstBaseTransform *self, GstPadDirection direction, GstQuer
 
 static GstStateChangeReturn change_state(GstElement *self, GstStateChange change)
 {
+    g_autoptr(GError) error = NULL;
+    if (change == GST_STATE_CHANGE_PAUSED_TO_PLAYING &&
+        !gst_oasis_watchdog_resume(PRIVATE(self)->watchdog, &error)) {
+        gst_oasis_post_error(self, error);
+        return GST_STATE_CHANGE_FAILURE;
+    }
     /* Before the parent, which waits for the frame in hand. */
     if (change == GST_STATE_CHANGE_PAUSED_TO_READY)
-        g_cancellable_cancel(PRIVATE(self)->engine.cancellable);
+        g_cancellable_cancel(PRIVATE(self)->cancellable);
     return GST_ELEMENT_CLASS(gst_oasis_base_parent_class)->change_state(self, change);
 }
 
 static void finalize(GObject *self)
 {
+    gst_oasis_watchdog_free(PRIVATE(self)->watchdog);
     gst_oasis_outlets_free(PRIVATE(self)->outlets);
     gst_oasis_settings_clear(&PRIVATE(self)->settings);
-    g_object_unref(PRIVATE(self)->engine.cancellable);
+    g_object_unref(PRIVATE(self)->cancellable);
     G_OBJECT_CLASS(gst_oasis_base_parent_class)->finalize(self);
 }
 
 static void gst_oasis_base_init(GstOasisBase *self)
 {
     PRIVATE(self)->outlets = gst_oasis_outlets_new(GST_ELEMENT(self));
+    PRIVATE(self)->watchdog = gst_oasis_watchdog_new(GST_ELEMENT(self), PRIVATE(self)->outlets);
     gst_oasis_settings_init(&PRIVATE(self)->settings);
-    PRIVATE(self)->engine.cancellable = g_cancellable_new();
+    PRIVATE(self)->cancellable = g_cancellable_new();
 }
 
 static void gst_oasis_base_class_init(GstOasisBaseClass *klass)

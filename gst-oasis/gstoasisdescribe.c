@@ -18,21 +18,11 @@ G_DEFINE_TYPE(GstOasisDescribe, gst_oasis_describe, GST_TYPE_OASIS_BASE)
 GST_ELEMENT_REGISTER_DEFINE(oasisdescribe, "oasisdescribe", GST_RANK_NONE,
                             gst_oasis_describe_get_type())
 
-static gboolean load(GstOasisBase *self, const GstOasisEngine *engine, GError **error)
+static const char *attach(GstBuffer *buffer, const OasisReport *report, const OasisPicture *picture)
 {
-    return oasis_context_load(engine->context, engine->options, error);
-}
-
-static char *analyse(GstOasisBase *self, const GstOasisEngine *engine, const OasisPicture *picture,
-                     GstBuffer *buffer, GError **error)
-{
-    g_autoptr(OasisRecord) record =
-        oasis_describe(engine->context, picture, engine->options, engine->cancellable, error);
-    if (!record)
-        return NULL;
-    gst_oasis_meta_attach_regions(buffer, record, picture->crop);
-    gst_oasis_result_meta_attach(buffer, record, picture);
-    return g_strdup(oasis_record_json(record));
+    gst_oasis_meta_attach_regions(buffer, report->record, picture->crop);
+    gst_oasis_result_meta_attach(buffer, report->record, picture);
+    return oasis_record_json(report->record);
 }
 
 static void gst_oasis_describe_init(GstOasisDescribe *self) {}
@@ -47,7 +37,6 @@ static void gst_oasis_describe_class_init(GstOasisDescribeClass *klass)
     GstOasisBaseClass *base_class = GST_OASIS_BASE_CLASS(klass);
     base_class->meta_name = "OasisRecordMeta";
     base_class->result_key = "record";
-    base_class->load = load;
-    base_class->analyse = analyse;
+    base_class->attach = attach;
     gst_oasis_meta_register(base_class->meta_name);
 }

@@ -18,7 +18,6 @@ enum {
 struct _GstOasisForm {
     GstOasisBase parent;
     char *schema, *schema_file; /* under the object lock */
-    OasisForm *form;            /* as they were at the last start */
 };
 
 G_DEFINE_TYPE(GstOasisForm, gst_oasis_form, GST_TYPE_OASIS_BASE)
@@ -45,44 +44,23 @@ static void get_property(GObject *self, guint id, GValue *value, GParamSpec *spe
     GST_OBJECT_UNLOCK(self);
 }
 
-static gboolean load(GstOasisBase *base, const GstOasisEngine *engine, GError **error)
+static OasisForm *read_form(GstOasisBase *self, const OasisOptions *options, GError **error)
 {
-    GstOasisForm *self = GST_OASIS_FORM(base);
     g_autofree char *schema = NULL, *path = NULL;
     g_object_get(self, "schema", &schema, "schema-file", &path, NULL);
     if (!schema == !path) {
         g_set_error(error, OASIS_ERROR, OASIS_ERROR_FORM,
                     "invalid form: set either schema or schema-file%s", path ? ", not both" : "");
-        return FALSE;
-    }
-    oasis_form_unref(self->form);
-    self->form = path ? oasis_form_read(path, engine->options, error)
-                      : oasis_form_new(schema, -1, engine->options, error);
-    return self->form && oasis_form_load(engine->context, self->form, engine->options, error);
-}
-
-/* That of the nearest oasisdescribe upstream, or NULL. */
-static const OasisRecord *latest_record(GstBuffer *buffer)
-{
-    const GstOasisResultMeta *latest = NULL;
-    gpointer state = NULL;
-    for (const GstOasisResultMeta *result; (result = gst_oasis_result_meta_next(buffer, &state));)
-        if (result->record &&
-            (!latest || gst_meta_compare_seqnum(&result->meta, &latest->meta) > 0))
-            latest = result;
-    return latest ? latest->record : NULL;
-}
-
-static char *analyse(GstOasisBase *self, const GstOasisEngine *engine, const OasisPicture *picture,
-                     GstBuffer *buffer, GError **error)
-{
-    g_autoptr(OasisAnswers) answers =
-        oasis_form_fill(engine->context, GST_OASIS_FORM(self)->form, picture, engine->options,
-                        latest_record(buffer), engine->cancellable, error);
-    if (!answers)
         return NULL;
-    gst_oasis_result_meta_attach_answers(buffer, answers, picture);
-    return g_strdup(oasis_answers_json(answers));
+    }
+    return path ? oasis_form_read(path, options, error)
+                : oasis_form_new(schema, -1, options, error);
+}
+
+static const char *attach(GstBuffer *buffer, const OasisReport *report, const OasisPicture *picture)
+{
+    gst_oasis_result_meta_attach_answers(buffer, report->answers, picture);
+    return oasis_answers_json(report->answers);
 }
 
 static void finalize(GObject *object)
@@ -90,7 +68,6 @@ static void finalize(GObject *object)
     GstOasisForm *self = GST_OASIS_FORM(object);
     g_free(self->schema);
     g_free(self->schema_file);
-    oasis_form_unref(self->form);
     G_OBJECT_CLASS(gst_oasis_form_parent_class)->finalize(object);
 }
 
@@ -116,7 +93,7 @@ static void gst_oasis_form_class_init(GstOasisFormClass *klass)
 
     GstOasisBaseClass *base_class = GST_OASIS_BASE_CLASS(klass);
     base_class->meta_name = "OasisFormMeta";
-    base_class->load = load;
-    base_class->analyse = analyse;
+    base_class->read_form = read_form;
+    base_class->attach = attach;
     gst_oasis_meta_register(base_class->meta_name);
 }

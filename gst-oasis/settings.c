@@ -1,16 +1,38 @@
 #include "settings.h"
 
+#include "stats.h"
+
 enum {
     PROP_MODEL_DIR = 1,
     PROP_THREADS,
     PROP_SOURCE_ID,
     PROP_ORIENTATION,
+    PROP_MODE,
+    PROP_EMIT,
+    PROP_REUSE,
+    PROP_MAX_RATE,
+    PROP_ZONES,
+    PROP_ZONES_FILE,
+    PROP_STATS,
     PROP_OPTIONS,
     PROP_FIRST_OPTION,
 };
 
 #define AT_START (G_PARAM_READWRITE | GST_PARAM_MUTABLE_READY)
 #define ANY_TIME (G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING)
+
+static const GEnumValue modes[] = {
+    {GST_OASIS_MODE_AUTO, "Live if the source is", "auto"},
+    {GST_OASIS_MODE_EVERY_FRAME, "Hold each frame until it is analysed", "every-frame"},
+    {GST_OASIS_MODE_LIVE, "Never hold a frame; carry the newest results forward", "live"},
+    {},
+};
+
+static const GEnumValue emits[] = {
+    {GST_OASIS_EMIT_ALL, "A line for each frame", "all"},
+    {GST_OASIS_EMIT_CHANGES, "A line when there is news, and one each minute", "changes"},
+    {},
+};
 
 static gboolean parse_boolean(const char *text)
 {
@@ -79,12 +101,31 @@ void gst_oasis_settings_install(GObjectClass *object_class)
             "threads", "Threads", "Threads for analysis (0: OMP_NUM_THREADS, or all usable cores)",
             G_MININT, G_MAXINT, 0, AT_START),
         [PROP_SOURCE_ID] = g_param_spec_string(
-            "source-id", "Source ID", "The `source` of each frame line (default: element's name)",
-            NULL, ANY_TIME),
+            "source-id", "Source ID", "Name of the camera in each frame line and MQTT topic", NULL,
+            ANY_TIME),
         [PROP_ORIENTATION] = g_param_spec_enum(
             "orientation", "Orientation",
             "What turns the video upright for analysis (auto: the image-orientation tag)",
             GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_AUTO, ANY_TIME),
+        [PROP_MODE] = g_param_spec_enum("mode", "Mode", "Whether a frame waits for the models",
+                                        g_enum_register_static("GstOasisMode", modes),
+                                        GST_OASIS_MODE_AUTO, ANY_TIME),
+        [PROP_EMIT] = g_param_spec_enum("emit", "Emit", "Which frames get a line",
+                                        g_enum_register_static("GstOasisEmit", emits),
+                                        GST_OASIS_EMIT_ALL, ANY_TIME),
+        [PROP_REUSE] = g_param_spec_boolean(
+            "reuse", "Reuse", "Run a model only when the picture calls for it", TRUE, ANY_TIME),
+        [PROP_MAX_RATE] = g_param_spec_double("max-rate", "Maximum rate",
+                                              "The most runs of each model a second (0: no limit)",
+                                              -G_MAXDOUBLE, G_MAXDOUBLE, 0, ANY_TIME),
+        [PROP_ZONES] = g_param_spec_string(
+            "zones", "Zones", "Lines and polygons for track events, as JSON: {\"name\":[x,y,x,y]}",
+            NULL, ANY_TIME),
+        [PROP_ZONES_FILE] = g_param_spec_string("zones-file", "Zones file", "A file with the zones",
+                                                NULL, ANY_TIME),
+        [PROP_STATS] = g_param_spec_boxed(
+            "stats", "Statistics", "Frames seen, and each model's runs, seconds and age of results",
+            GST_TYPE_STRUCTURE, G_PARAM_READABLE),
         [PROP_OPTIONS] = g_param_spec_string(
             "options", "Options", "Options as a JSON object; a property that is set overrides it",
             NULL, ANY_TIME),
@@ -101,6 +142,8 @@ void gst_oasis_settings_init(GstOasisSettings *settings)
 {
     *settings = (GstOasisSettings){
         .orientation = GST_VIDEO_ORIENTATION_AUTO,
+        .reuse = TRUE,
+        .stats = gst_oasis_stats_none(),
         .option_texts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
 }
@@ -109,6 +152,8 @@ void gst_oasis_settings_clear(GstOasisSettings *settings)
 {
     g_free(settings->model_dir);
     g_free(settings->source_id);
+    g_free(settings->zones);
+    g_free(settings->zones_file);
     g_free(settings->options_json);
     g_hash_table_unref(settings->option_texts);
 }
@@ -134,6 +179,24 @@ void gst_oasis_settings_set(GstOasisSettings *settings, guint id, const GValue *
     case PROP_ORIENTATION:
         settings->orientation = g_value_get_enum(value);
         break;
+    case PROP_MODE:
+        settings->mode = g_value_get_enum(value);
+        break;
+    case PROP_EMIT:
+        settings->emit = g_value_get_enum(value);
+        break;
+    case PROP_REUSE:
+        settings->reuse = g_value_get_boolean(value);
+        break;
+    case PROP_MAX_RATE:
+        settings->max_rate = g_value_get_double(value);
+        break;
+    case PROP_ZONES:
+        replace_string(&settings->zones, value);
+        break;
+    case PROP_ZONES_FILE:
+        replace_string(&settings->zones_file, value);
+        break;
     case PROP_OPTIONS:
         replace_string(&settings->options_json, value);
         break;
@@ -158,6 +221,27 @@ void gst_oasis_settings_get(const GstOasisSettings *settings, guint id, GValue *
         break;
     case PROP_ORIENTATION:
         g_value_set_enum(value, settings->orientation);
+        break;
+    case PROP_MODE:
+        g_value_set_enum(value, settings->mode);
+        break;
+    case PROP_EMIT:
+        g_value_set_enum(value, settings->emit);
+        break;
+    case PROP_REUSE:
+        g_value_set_boolean(value, settings->reuse);
+        break;
+    case PROP_MAX_RATE:
+        g_value_set_double(value, settings->max_rate);
+        break;
+    case PROP_ZONES:
+        g_value_set_string(value, settings->zones);
+        break;
+    case PROP_ZONES_FILE:
+        g_value_set_string(value, settings->zones_file);
+        break;
+    case PROP_STATS:
+        g_value_take_boxed(value, gst_oasis_stats_to_structure(&settings->stats));
         break;
     case PROP_OPTIONS:
         g_value_set_string(value, settings->options_json);

@@ -5,13 +5,30 @@
 #include <gst/video/video.h>
 #include <oasis/oasis.h>
 
+typedef enum {
+    GST_OASIS_MODE_AUTO,
+    GST_OASIS_MODE_EVERY_FRAME,
+    GST_OASIS_MODE_LIVE,
+} GstOasisMode;
+
+typedef enum {
+    GST_OASIS_EMIT_ALL,
+    GST_OASIS_EMIT_CHANGES,
+} GstOasisEmit;
+
 typedef struct {
     char *model_dir;
     int threads;
     char *source_id;
     GstVideoOrientationMethod orientation;
+    GstOasisMode mode;
+    GstOasisEmit emit;
+    gboolean reuse;
+    double max_rate;
+    char *zones, *zones_file;
     char *options_json;
     GHashTable *option_texts; /* OasisOptionSpec to text, for the properties that were set */
+    OasisStreamStats stats;   /* which can only be read */
 } GstOasisSettings;
 
 void gst_oasis_settings_install(GObjectClass *object_class);

@@ -52,7 +52,17 @@ def picture(*planes: np.ndarray, layout: str = "RGB", **members: Any) -> Picture
 
 
 _library = c.CDLL(str(BUILD / "engine/liboasis.so"))
-for _name in ("context_new", "options_new", "describe", "model_source", "form_new", "form_fill"):
+for _name in (
+    "context_new",
+    "options_new",
+    "describe",
+    "model_source",
+    "form_new",
+    "form_fill",
+    "stream_new",
+    "stream_push",
+    "stream_stats",
+):
     getattr(_library, f"oasis_{_name}").restype = c.c_void_p
 _library.oasis_record_json.restype = _library.oasis_answers_json.restype = c.c_char_p
 _library.oasis_form_explain.restype = c.c_void_p
@@ -145,3 +155,78 @@ class Context:
 
     def text(self, pixels: Picture | np.ndarray, **options: Any) -> list[dict]:
         return self.describe(pixels, **{"sections": ["text"], **options})["text"]
+
+
+class _StreamSettings(c.Structure):
+    _fields_ = (
+        ("live", c.c_int),
+        ("no_reuse", c.c_int),
+        ("max_rate", c.c_double),
+        ("zones", c.c_char_p),
+        ("zones_file", c.c_char_p),
+    )
+
+
+class _Report(c.Structure):
+    _fields_ = (
+        ("record", c.c_void_p),
+        ("answers", c.c_void_p),
+        ("analysed_pts", c.c_uint64),
+        ("time", c.c_double),
+        ("is_news", c.c_int),
+    )
+
+
+class Stage(c.Structure):
+    _fields_ = (("runs", c.c_uint64), ("seconds", c.c_double), ("age", c.c_double))
+
+
+class Stats(c.Structure):
+    _fields_ = (
+        ("frames", c.c_uint64),
+        *((name, Stage) for name in ("detector", "reader", "language", "form")),
+    )
+
+
+class Stream:
+    """Its frames come at `rate` a second. Keywords are the stream's settings and the options."""
+
+    def __init__(
+        self, context: Context, form: dict | None = None, rate: float = 10, **keywords: Any
+    ) -> None:
+        own = {name: keywords.pop(name) for name, _ in _StreamSettings._fields_ if name in keywords}
+        self._form = Form(form) if form else None
+        options = _call("options_new", json.dumps(keywords).encode())
+        handle, settings = self._form and self._form.handle, _StreamSettings(**own)
+        try:
+            self._stream = _call("stream_new", context._context, handle, options, c.byref(settings))
+        finally:
+            _library.oasis_options_free(options)
+        self.rate, self.report = rate, _Report()
+
+    def __del__(self) -> None:
+        _library.oasis_stream_free(getattr(self, "_stream", None))
+
+    @property
+    def stats(self) -> Stats:
+        return Stats.from_buffer_copy(Stats.from_address(_library.oasis_stream_stats(self._stream)))
+
+    def push_as_text(
+        self,
+        pixels: Picture | np.ndarray,
+        pts: int | None = None,
+        after: "Stream | None" = None,
+    ) -> bytes:
+        """`after` is a stream that has just described the same frame."""
+        given = pixels if isinstance(pixels, Picture) else picture(pixels)
+        pts = round(self.stats.frames * 1e9 / self.rate) if pts is None else pts
+        earlier = c.c_void_p(after and after.report.record)
+        report = _call("stream_push", self._stream, c.byref(given), c.c_uint64(pts), earlier, None)
+        self.report = _Report.from_address(report.value or 0)
+        if self.report.record:
+            return _library.oasis_record_json(c.c_void_p(self.report.record))
+        return _library.oasis_answers_json(c.c_void_p(self.report.answers))
+
+    def push(self, pixels: Picture | np.ndarray, **keywords: Any) -> dict:
+        result = json.loads(self.push_as_text(pixels, **keywords))
+        return result.get("form", result)

@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILDS = ["build", "build-clang", "build-sanitize"]
 
 # These go through many frames. Only the GCC build runs them by default, which keeps the run short.
-LONG = {"geometry", "pixel-formats", "lifecycle", "frame-lines", "form"}
+LONG = {"geometry", "pixel-formats", "lifecycle", "frame-lines", "form", "video"}
 
 
 def programs(build):

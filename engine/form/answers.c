@@ -117,7 +117,7 @@ void answers_locate(OasisAnswers *answers, const FormField *field, OasisBox box,
 void answers_withhold(OasisAnswers *answers, const FormField *field)
 {
     OasisAnswer *answer = answer_to(answers, field);
-    if (answer->outcomes) {
+    if (field->kind != OASIS_ANSWER_TEXT && field->kind != OASIS_ANSWER_BOX) {
         guint count = field_outcomes(field);
         g_autofree double *weights = g_new0(double, count);
         for (guint i = 0; i < count; i++) /* any count is as likely as another */
@@ -128,6 +128,19 @@ void answers_withhold(OasisAnswers *answers, const FormField *field)
     }
     answer->value = NULL;
     answer->at_least = FALSE;
+}
+
+void answers_adopt(OasisAnswers *answers, const OasisAnswers *from, const FormField *field)
+{
+    const OasisAnswer *source = answer_to(from, field);
+    OasisAnswer *answer = answer_to(answers, field);
+    *answer = *source;
+    OasisOutcome *outcomes = hold(answers, g_new(OasisOutcome, source->n_outcomes));
+    for (guint i = 0; i < source->n_outcomes; i++)
+        outcomes[i] = (OasisOutcome){label_of(answers, field, i), source->outcomes[i].probability};
+    answer->outcomes = outcomes;
+    if (source->value && field->kind != OASIS_ANSWER_CHOICE) /* whose labels are the form's */
+        answer->value = hold(answers, g_strdup(source->value));
 }
 
 int answers_chosen(const OasisAnswers *answers, const FormField *field)

@@ -44,5 +44,8 @@ void answers_locate(OasisAnswers *answers, const FormField *field, OasisBox box,
 /* Replaces an answer, since the picture shows nothing. */
 void answers_withhold(OasisAnswers *answers, const FormField *field);
 
+/* Copies a field's answer from other answers to the same form. */
+void answers_adopt(OasisAnswers *answers, const OasisAnswers *from, const FormField *field);
+
 /* The index of what a choice field chose, or -1. */
 int answers_chosen(const OasisAnswers *answers, const FormField *field);

@@ -25,6 +25,11 @@ static OasisBox region_of(const FormField *field, const Scene *scene)
     return box_area(field->zone) > 0 ? field->zone : scene->options->roi;
 }
 
+static gboolean is_wanted(const FormField *field, const Scene *scene)
+{
+    return !scene->wanted || scene->wanted[field->index];
+}
+
 /* The views of one picture, one for each zone. */
 static View *view_for(GPtrArray *views, const Scene *scene, OasisBox region)
 {
@@ -85,7 +90,8 @@ static gboolean trace_first(const OasisForm *form, const Scene *scene, GPtrArray
     for (guint i = 0; i < form->fields->len; i++) {
         const FormField *field = form->fields->pdata[i];
         View *view = view_for(views, scene, region_of(field, scene));
-        if (field_needs(field) & 1U << NEED_COLOURS && !view_evidence(view, NEED_COLOURS, error))
+        if (is_wanted(field, scene) && field_needs(field) & 1U << NEED_COLOURS &&
+            !view_evidence(view, NEED_COLOURS, error))
             return FALSE;
     }
     return TRUE;
@@ -99,7 +105,7 @@ static gboolean follow_route(OasisAnswers *answers, GPtrArray *views, Route rout
         g_autoptr(GPtrArray) fields = g_ptr_array_new();
         for (guint i = 0; i < all->len; i++) {
             FormField *field = all->pdata[i];
-            if (field->plan.route == route &&
+            if (field->plan.route == route && is_wanted(field, view_scene(view)) &&
                 box_equal(region_of(field, view_scene(view)), view_region(view)))
                 g_ptr_array_add(fields, field);
         }

@@ -72,7 +72,7 @@ static gboolean likely_ones_are_traced(const GArray *sightings)
     return TRUE;
 }
 
-static gboolean meets(const Evidence *evidence, Need need, const OasisOptions *options)
+gboolean evidence_meets(const Evidence *evidence, Need need, const OasisOptions *options)
 {
     if (need == NEED_SIGHT)
         return evidence->sight && evidence_looks_alike(evidence->options, options);
@@ -87,7 +87,7 @@ static const Evidence *find_evidence(View *view, Need need, GError **error)
     const Scene *scene = view->scene;
     OasisOptions options = need_options(need, scene->options);
     options.roi = view->region;
-    if (scene->earlier && meets(scene->earlier, need, &options))
+    if (scene->earlier && evidence_meets(scene->earlier, need, &options))
         return scene->earlier;
     if (need == NEED_SIGHTINGS && view->used[NEED_COLOURS])
         return view->used[NEED_COLOURS];

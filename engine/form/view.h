@@ -18,12 +18,15 @@ typedef struct {
     const OasisPicture *picture;
     const OasisOptions *options;
     const Evidence *earlier; /* of the same picture; or NULL */
+    const bool *wanted;      /* for each field, whether to answer it; NULL for all */
 } Scene;
 
 typedef struct View View;
 
 /* The options under which describe() meets a need. They borrow from `options`. */
 OasisOptions need_options(Need need, const OasisOptions *options);
+
+gboolean evidence_meets(const Evidence *evidence, Need need, const OasisOptions *options);
 
 View *view_new(const Scene *scene, OasisBox region);
 void view_free(View *view);

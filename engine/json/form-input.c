@@ -330,10 +330,6 @@ static gboolean read_fields(OasisForm *form, const char *text, gsize length, GEr
 {
     if (length > MAX_FORM_SIZE)
         return FAIL(error, FORM, "it is longer than %d bytes", MAX_FORM_SIZE);
-    if (!g_utf8_validate_len(text, length, NULL))
-        return FAIL(error, FORM, "it is not UTF-8 text; save it as UTF-8");
-    if (g_strstr_len(text, (gssize)length, "\\u0000")) /* json-glib would end the string there */
-        return FAIL(error, FORM, "a string holds a NUL character");
     g_autoptr(GError) cause = NULL;
     g_autoptr(JsonObject) root = json_input_parse_strictly(text, length, &cause);
     if (!root)

@@ -64,6 +64,8 @@ static void write_objects(GString *json, const OasisRecord *record, const OasisO
             g_string_append_printf(json, ",\"position\":\"%s\"", object->position);
         if (fields & FIELD_DESCRIPTION)
             write_description(json, object);
+        if (object->track)
+            g_string_append_printf(json, ",\"track\":%d", object->track);
         g_string_append_c(json, '}');
     }
     g_string_append_c(json, ']');
@@ -126,6 +128,20 @@ static void write_relations(GString *json, const GArray *relations)
     g_string_append_c(json, ']');
 }
 
+static void write_track_event(GString *json, const OasisEvent *event)
+{
+    g_string_append_printf(json, "{\"seq\":%" G_GUINT64_FORMAT ",\"action\":\"%s\",\"track\":%d,",
+                           event->seq, event->action, event->track);
+    write_string(json, "name", event->name);
+    if (event->zone)
+        write_string(g_string_append_c(json, ','), "zone", event->zone);
+    if (event->direction)
+        write_string(g_string_append_c(json, ','), "direction", event->direction);
+    if (event->actor)
+        g_string_append_printf(json, ",\"actor\":%d", event->actor);
+    g_string_append_c(json, '}');
+}
+
 static void write_events(GString *json, const GArray *events)
 {
     separate(json);
@@ -133,6 +149,10 @@ static void write_events(GString *json, const GArray *events)
     for (guint i = 0; i < events->len; i++) {
         const OasisEvent *event = &g_array_index(events, OasisEvent, i);
         separate(json);
+        if (event->seq) {
+            write_track_event(json, event);
+            continue;
+        }
         g_string_append_printf(json, "{\"actor\":%d,", event->actor);
         write_string(json, "action", event->action);
         if (event->target)

@@ -34,6 +34,64 @@ static inline OasisBox box_within(OasisBox region, OasisBox box)
                       region.left + box.right * width, region.top + box.bottom * height};
 }
 
+/* The least box that holds both. */
+static inline OasisBox box_union(OasisBox a, OasisBox b)
+{
+    return (OasisBox){MIN(a.left, b.left), MIN(a.top, b.top), MAX(a.right, b.right),
+                      MAX(a.bottom, b.bottom)};
+}
+
+/* The part of `box` that is in `bounds`. */
+static inline OasisBox box_clipped(OasisBox box, OasisBox bounds)
+{
+    return (OasisBox){
+        CLAMP(box.left, bounds.left, bounds.right), CLAMP(box.top, bounds.top, bounds.bottom),
+        CLAMP(box.right, bounds.left, bounds.right), CLAMP(box.bottom, bounds.top, bounds.bottom)};
+}
+
+static inline OasisBox box_moved(OasisBox box, OasisPoint by)
+{
+    return (OasisBox){box.left + by.x, box.top + by.y, box.right + by.x, box.bottom + by.y};
+}
+
+/* On each side. */
+static inline OasisBox box_grown(OasisBox box, float across, float down)
+{
+    return (OasisBox){box.left - across, box.top - down, box.right + across, box.bottom + down};
+}
+
+static inline OasisPoint box_centre(OasisBox box)
+{
+    return (OasisPoint){(box.left + box.right) / 2, (box.top + box.bottom) / 2};
+}
+
+static inline float box_width(OasisBox box)
+{
+    return box.right - box.left;
+}
+
+static inline float box_height(OasisBox box)
+{
+    return box.bottom - box.top;
+}
+
+/* The share of `box` that lies in `other`. */
+static inline float box_share_in(OasisBox box, OasisBox other)
+{
+    float shared = box_shared_area(box, other);
+    return shared > 0 ? shared / box_area(box) : 0;
+}
+
+/* The reverse of box_within(). */
+static inline OasisBox box_relative(OasisBox region, OasisBox box)
+{
+    float width = box_width(region), height = box_height(region);
+    return (OasisBox){(box.left - region.left) / width, (box.top - region.top) / height,
+                      (box.right - region.left) / width, (box.bottom - region.top) / height};
+}
+
+#define WHOLE_BOX ((OasisBox){0, 0, 1, 1})
+
 /* Records give places as whole numbers from 0 to this, on each axis. */
 #define UNITS 1000
 

@@ -41,13 +41,17 @@ static const float luma_shares[][2] = {
     [OASIS_MATRIX_BT2020] = {0.2627f, 0.0593f},
 };
 
+static int row_bytes(const OasisPicture *picture, const Component *component)
+{
+    return ((picture->width - 1) >> component->shift_x) * component->step + component->offset + 1;
+}
+
 static gboolean check_planes(const OasisPicture *picture, GError **error)
 {
     for (int i = 0; i < 3; i++) {
         const Component *component = &picture_layout(picture)->components[i];
         int plane = component->plane, stride = picture->strides[plane];
-        int needed =
-            ((picture->width - 1) >> component->shift_x) * component->step + component->offset + 1;
+        int needed = row_bytes(picture, component);
         if (!picture->planes[plane])
             return FAIL(error, IMAGE, "plane %d is missing", plane);
         if (stride < needed && stride > -needed)
@@ -173,4 +177,42 @@ OasisBox picture_box_to_upright(const OasisPicture *picture, OasisBox stored)
 OasisBox picture_box_to_stored(const OasisPicture *picture, OasisBox upright)
 {
     return transpose_box(picture_turn(picture), mirror_box(picture_turn(picture), upright));
+}
+
+OasisPicture *picture_copy(const OasisPicture *picture, GError **error)
+{
+    int lengths[3] = {0}, rows[3] = {0};
+    for (int i = 0; i < 3; i++) {
+        const Component *component = &picture_layout(picture)->components[i];
+        lengths[component->plane] = MAX(lengths[component->plane], row_bytes(picture, component));
+        rows[component->plane] = ((picture->height - 1) >> component->shift_y) + 1;
+    }
+    gsize size = 0;
+    for (int plane = 0; plane < 3; plane++)
+        size += (gsize)lengths[plane] * rows[plane];
+    guint8 *next = g_try_malloc(size);
+    if (!next) {
+        error_set(error, OASIS_ERROR_RESOURCES, "out of memory: cannot get %zu MB", size >> 20);
+        return NULL;
+    }
+
+    OasisPicture *copy = g_atomic_rc_box_new(OasisPicture);
+    *copy = *picture;
+    for (int plane = 0; plane < 3; plane++) {
+        copy->planes[plane] = next;
+        copy->strides[plane] = lengths[plane];
+        for (ptrdiff_t y = 0; y < rows[plane]; y++, next += lengths[plane])
+            memcpy(next, picture->planes[plane] + y * picture->strides[plane], lengths[plane]);
+    }
+    return copy;
+}
+
+static void free_pixels(gpointer copy)
+{
+    g_free((gpointer)((OasisPicture *)copy)->planes[0]);
+}
+
+void picture_release(OasisPicture *copy)
+{
+    g_atomic_rc_box_release_full(copy, free_pixels);
 }

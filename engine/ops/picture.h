@@ -38,3 +38,14 @@ OasisPicture picture_cut(const OasisPicture *picture, OasisBox *box);
 
 OasisBox picture_box_to_upright(const OasisPicture *picture, OasisBox stored);
 OasisBox picture_box_to_stored(const OasisPicture *picture, OasisBox upright);
+
+/* With pixels of its own. It is a GAtomicRcBox, to be given to picture_release(). */
+OasisPicture *picture_copy(const OasisPicture *picture, GError **error);
+void picture_release(OasisPicture *copy);
+
+/* Of a pixel that is R, G, B and 0. */
+static inline guint8 picture_luma(guint32 pixel)
+{
+    guint16 red = pixel & 255, green = pixel >> 8 & 255, blue = pixel >> 16;
+    return (guint16)(77 * red + 150 * green + 29 * blue + 128) >> 8;
+}

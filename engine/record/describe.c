@@ -11,11 +11,7 @@
 #include "record/sections/scene.h"
 #include "record/sections/text.h"
 
-typedef struct {
-    gboolean objects, masks, text, vlm;
-} Needs;
-
-static Needs needs_of(const OasisOptions *options)
+Needs needs_of(const OasisOptions *options)
 {
     guint sections = options_sections(options);
     gboolean of_actions = (sections & SECTIONS_OF_ACTIONS) != 0;
@@ -64,9 +60,8 @@ void models_unload(Models *models)
     scenery_head_clear(&models->scenery);
 }
 
-/* All that the language model has to say. `caption` is left alone where it has none. */
-static gboolean consult(const Models *models, const Compute *compute, Study *study, char **caption,
-                        GError **error)
+gboolean describe_in_words(const Models *models, const Compute *compute, Study *study,
+                           char **caption, GError **error)
 {
     OasisRecord *record = study->record;
     OasisBox seen = study->options->roi;
@@ -74,13 +69,10 @@ static gboolean consult(const Models *models, const Compute *compute, Study *stu
     const TowerResult *sight = vlm_look(models->vlm, compute, &cut, error);
     if (!sight)
         return FALSE;
-    study->scenery = scenery_head_run(&models->scenery, compute, &sight->patches);
+    record->evidence.scenery = scenery_head_run(&models->scenery, compute, &sight->patches);
     record->evidence.sight = vlm_memory(models->vlm);
-    record->evidence.scenery = study->scenery;
-    if (study_shows(study, SCENERY_NOTHING)) {
-        study->scenery = (Scenery){0};
+    if (!study_take_scenery(study))
         return !team_check_cancelled(compute->team, error);
-    }
 
     g_autoptr(Interview) interview = interview_new();
     SceneQuestions scene = {0};
@@ -104,6 +96,19 @@ static gboolean consult(const Models *models, const Compute *compute, Study *stu
     return *caption != NULL;
 }
 
+void describe_finish(Study *study, const char *caption)
+{
+    if (study->record->sections & SECTIONS_OF_ACTIONS) {
+        relations_find(study);
+        events_find(study);
+    }
+    Catalog catalog = catalog_open(options_language(study->options));
+    if (study->record->sections & SECTION_REASONING)
+        reasoning_write(study, &catalog, caption);
+    if (!options_in_english(study->options))
+        translate_record(study, &catalog);
+}
+
 OasisRecord *describe(const Models *models, const Compute *compute, const OasisPicture *picture,
                       const OasisOptions *options, GError **error)
 {
@@ -114,17 +119,8 @@ OasisRecord *describe(const Models *models, const Compute *compute, const OasisP
     g_autofree char *caption = NULL;
     if ((needs.objects && !objects_find(&models->objects, compute, &study, needs.masks, error)) ||
         (needs.text && !text_find(models->text, compute, &study, error)) ||
-        (needs.vlm && !consult(models, compute, &study, &caption, error)))
+        (needs.vlm && !describe_in_words(models, compute, &study, &caption, error)))
         return NULL;
-
-    if (record->sections & SECTIONS_OF_ACTIONS) {
-        relations_find(&study);
-        events_find(&study);
-    }
-    Catalog catalog = catalog_open(options_language(options));
-    if (record->sections & SECTION_REASONING)
-        reasoning_write(&study, &catalog, caption);
-    if (!options_in_english(options))
-        translate_record(&study, &catalog);
+    describe_finish(&study, caption);
     return g_steal_pointer(&record);
 }

@@ -5,6 +5,16 @@
 
 #define SIDE_SAMPLES 32
 
+Evidence evidence_copy(const Evidence *evidence)
+{
+    Evidence copy = *evidence;
+    copy.options = oasis_options_copy(evidence->options);
+    copy.sightings = copy.sightings ? g_array_ref(copy.sightings) : NULL;
+    copy.lines = copy.lines ? g_array_ref(copy.lines) : NULL;
+    copy.sight = copy.sight ? g_bytes_ref(copy.sight) : NULL;
+    return copy;
+}
+
 void evidence_clear(Evidence *evidence)
 {
     g_clear_pointer(&evidence->options, oasis_options_free);
@@ -51,11 +61,8 @@ gboolean evidence_detects_alike(const OasisOptions *a, const OasisOptions *b)
 
 gboolean evidence_reads_alike(const OasisOptions *a, const OasisOptions *b)
 {
-    gboolean same_keywords =
-        a->keywords && b->keywords
-            ? a->keyword_bias == b->keyword_bias &&
-                  g_strv_equal((const char *const *)a->keywords, (const char *const *)b->keywords)
-            : a->keywords == b->keywords;
+    gboolean same_keywords = words_equal(a->keywords, b->keywords) &&
+                             (!a->keywords || a->keyword_bias == b->keyword_bias);
     return evidence_looks_alike(a, b) && same_keywords && a->text_conf == b->text_conf &&
            a->max_text_lines == b->max_text_lines;
 }

@@ -21,8 +21,14 @@ typedef struct {
     GArray *lines;     /* of OasisText */
     GBytes *sight;     /* for vlm_recall() */
     Scenery scenery;   /* with `sight` */
+
+    /* On video, each part may be from an earlier frame. */
+    gboolean is_early;        /* the first sightings or lines are still on their way */
+    double sight_age;         /* seconds, of the sight or of the one that is on its way */
+    gboolean sight_is_coming; /* and there is none until then */
 } Evidence;
 
+Evidence evidence_copy(const Evidence *evidence);
 void evidence_clear(Evidence *evidence);
 
 /* From the objects that some of the sightings became. */

@@ -29,7 +29,7 @@ typedef gboolean (*ListSetter)(const Option *option, gpointer member, GStrv item
 
 struct Option {
     OasisOptionSpec spec;
-    gsize offset;
+    gsize offset, size;
     const Vocabulary *vocabulary;
     ListSetter set_list;
 };
@@ -102,6 +102,7 @@ static gboolean set_box(const Option *option, gpointer member, GStrv items, GErr
 #define OPTION(name, kind, default_text, minimum, maximum, help, ...)                              \
     {{#name, OASIS_OPTION_##kind, default_text, minimum, maximum, help},                           \
      G_STRUCT_OFFSET(OasisOptions, name),                                                          \
+     sizeof((OasisOptions){}.name),                                                                \
      __VA_ARGS__}
 
 static const Option table[] = {
@@ -252,6 +253,18 @@ OasisOptions *options_new_default(void)
     for (guint i = 0; i < G_N_ELEMENTS(table); i++)
         oasis_options_set(options, table[i].spec.name, NULL, NULL);
     return options;
+}
+
+gboolean options_equal(const OasisOptions *a, const OasisOptions *b)
+{
+    for (const Option *option = table; option < table + G_N_ELEMENTS(table); option++) {
+        gconstpointer first = G_STRUCT_MEMBER_P(a, option->offset);
+        gconstpointer second = G_STRUCT_MEMBER_P(b, option->offset);
+        if (option->set_list == set_words ? !words_equal(*(GStrv *)first, *(GStrv *)second)
+                                          : memcmp(first, second, option->size) != 0)
+            return FALSE;
+    }
+    return TRUE;
 }
 
 OasisOptions *oasis_options_copy(const OasisOptions *options)

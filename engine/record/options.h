@@ -53,6 +53,14 @@ struct OasisOptions {
 
 OasisOptions *options_new_default(void);
 
+/* Either may be NULL. */
+static inline gboolean words_equal(GStrv a, GStrv b)
+{
+    return a && b ? g_strv_equal((const char *const *)a, (const char *const *)b) : a == b;
+}
+
+gboolean options_equal(const OasisOptions *a, const OasisOptions *b);
+
 /* `sections`, with `reasoning` applied. */
 guint options_sections(const OasisOptions *options);
 
@@ -62,6 +70,11 @@ const char *options_language(const OasisOptions *options);
 static inline gboolean options_in_english(const OasisOptions *options)
 {
     return options->language == 0;
+}
+
+static inline gboolean options_want_class(const OasisOptions *options, const char *name)
+{
+    return !options->classes || g_strv_contains((const char *const *)options->classes, name);
 }
 
 /* `fields`, with its default worked out and `masks` applied. */

@@ -16,6 +16,24 @@ OasisRecord *record_new(guint sections)
     return record;
 }
 
+OasisRecord *record_carry(OasisRecord *earlier)
+{
+    OasisRecord *record = g_atomic_rc_box_new0(OasisRecord);
+    *record = (OasisRecord){.sections = earlier->sections,
+                            .scene = g_array_ref(earlier->scene),
+                            .objects = g_array_ref(earlier->objects),
+                            .regions = g_array_ref(earlier->regions),
+                            .text = g_array_ref(earlier->text),
+                            .relations = g_array_ref(earlier->relations),
+                            .events = g_array_copy(earlier->events),
+                            .masks = earlier->masks ? g_array_ref(earlier->masks) : NULL,
+                            .reasoning = earlier->reasoning,
+                            .strings = g_string_chunk_new(64),
+                            .basis = oasis_record_ref(earlier),
+                            .evidence = evidence_copy(&earlier->evidence)};
+    return record;
+}
+
 OasisRecord *oasis_record_ref(OasisRecord *record)
 {
     return g_atomic_rc_box_acquire(record);
@@ -31,6 +49,7 @@ static void record_clear(gpointer data)
     g_clear_pointer(&record->masks, g_array_unref);
     g_string_chunk_free(record->strings);
     evidence_clear(&record->evidence);
+    g_clear_pointer(&record->basis, oasis_record_unref);
     g_free(record->json);
 }
 

@@ -1,6 +1,5 @@
 #include "record/study.h"
 
-#include "models/detector/detector.h"
 #include "ops/box.h"
 
 #define LEAST_SHARE 0.012f
@@ -8,7 +7,7 @@
 
 Study study_begin(const OasisPicture *picture, const OasisOptions *options, OasisRecord *record)
 {
-    return (Study){picture, options, record, g_array_new(FALSE, FALSE, sizeof(Detection)),
+    return (Study){picture, options, record, g_array_new(FALSE, FALSE, sizeof(Sighting)),
                    g_array_new(FALSE, FALSE, sizeof(Figure))};
 }
 
@@ -16,6 +15,15 @@ void study_clear(Study *study)
 {
     g_array_unref(study->candidates);
     g_array_unref(study->figures);
+    g_free(study->logits);
+}
+
+gboolean study_take_scenery(Study *study)
+{
+    const Scenery *scenery = &study->record->evidence.scenery;
+    gboolean shows_nothing = scenery->logits[SCENERY_NOTHING] > 0;
+    study->scenery = shows_nothing ? (Scenery){0} : *scenery;
+    return !shows_nothing;
 }
 
 gboolean study_stands_out(const Study *study, const Figure *figure, float factor)

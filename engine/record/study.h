@@ -1,6 +1,7 @@
 /* What the sections share while one picture is being described. All is in English until the end. */
 #pragma once
 
+#include "models/masks/mask-head.h"
 #include "models/vlm/scenery.h"
 #include "record/options.h"
 #include "record/record.h"
@@ -18,9 +19,10 @@ typedef struct {
     const OasisPicture *picture;
     const OasisOptions *options;
     OasisRecord *record;
-    GArray *candidates; /* every Detection, whatever the options keep */
+    GArray *candidates; /* every Sighting, whatever the options keep */
     GArray *figures;    /* one for each object */
     Scenery scenery;    /* unset unless the tower has run */
+    MaskLogits *logits; /* one for each object, if they have masks; on the whole picture */
 } Study;
 
 /* It borrows all three. */
@@ -38,6 +40,9 @@ static inline gboolean study_shows(const Study *study, SceneryTrait trait)
 {
     return study->scenery.logits[trait] > 0;
 }
+
+/* From the record's evidence. FALSE, and no traits, if the picture shows nothing. */
+gboolean study_take_scenery(Study *study);
 
 static inline gboolean figure_is(const Figure *figure, const char *name)
 {

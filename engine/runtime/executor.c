@@ -13,31 +13,79 @@ struct Executor {
 };
 
 typedef struct {
-    ExecutorJob job;
-    gpointer data;
-    GCancellable *cancellable;
-    GError **error;
+    Work work;
+    gint64 deadline;
+    GDestroyNotify finish; /* NULL if a caller waits for it */
     gboolean done, succeeded;
 } Request;
+
+/* These two are called with the lock held. */
+
+static void enqueue(Executor *executor, Request *request)
+{
+    request->deadline = g_get_monotonic_time() + request->work.slack;
+    GList *before = executor->requests.tail;
+    while (before && ((Request *)before->data)->deadline > request->deadline)
+        before = before->prev;
+    g_queue_insert_after(&executor->requests, before, request);
+    g_cond_signal(&executor->queued);
+}
+
+static void carry_out(Executor *executor, Team *team, Request *request)
+{
+    const Work *work = &request->work;
+    gboolean is_closing = executor->closing, is_awaited = !request->finish;
+    g_mutex_unlock(&executor->lock);
+    team_set_cancellable(team, work->cancellable);
+    if (!is_closing && !team_check_cancelled(team, work->error))
+        request->succeeded = work->job(team, work->data, work->error);
+    if (!is_awaited) {
+        request->finish(work->data);
+        g_free(request);
+    }
+    g_mutex_lock(&executor->lock);
+    if (is_awaited) {
+        request->done = TRUE;
+        g_cond_broadcast(&executor->changed);
+    }
+}
+
+static Request *take_brief(GQueue *requests)
+{
+    for (GList *link = requests->head; link; link = link->next) {
+        Request *request = link->data;
+        if (request->work.is_brief) {
+            g_queue_delete_link(requests, link);
+            return request;
+        }
+    }
+    return NULL;
+}
+
+/* To one job at a time, so that the long one gets on however busy the others are. */
+static void give_way(Team *team, gpointer data)
+{
+    Executor *executor = data;
+    g_mutex_lock(&executor->lock);
+    Request *request = take_brief(&executor->requests);
+    if (request)
+        carry_out(executor, team, request);
+    g_mutex_unlock(&executor->lock);
+}
 
 static void serve(Team *team, gpointer data)
 {
     Executor *executor = data;
+    team_on_yield(team, give_way, executor);
     g_mutex_lock(&executor->lock);
     executor->threads = team_size(team);
     g_cond_broadcast(&executor->changed);
-    while (!executor->closing) {
-        Request *request = g_queue_pop_head(&executor->requests);
-        if (!request) {
+    for (Request *request;
+         (request = g_queue_pop_head(&executor->requests)) || !executor->closing;) {
+        if (request)
+            carry_out(executor, team, request);
+        else
             g_cond_wait(&executor->queued, &executor->lock);
-            continue;
-        }
-        g_mutex_unlock(&executor->lock);
-        team_set_cancellable(team, request->cancellable);
-        request->succeeded = request->job(team, request->data, request->error);
-        g_mutex_lock(&executor->lock);
-        request->done = TRUE;
-        g_cond_broadcast(&executor->changed);
     }
     g_mutex_unlock(&executor->lock);
 }
@@ -95,21 +143,21 @@ static void wake_callers(GCancellable *cancellable, Executor *executor)
     g_mutex_unlock(&executor->lock);
 }
 
-gboolean executor_run(Executor *executor, ExecutorJob job, gpointer data, GCancellable *cancellable,
-                      GError **error)
+gboolean executor_wait(Executor *executor, const Work *work)
 {
-    Request request = {job, data, cancellable, error};
+    Request request = {*work};
+    GCancellable *cancellable = work->cancellable;
     gulong handler = 0;
     if (cancellable)
         handler = g_cancellable_connect(cancellable, G_CALLBACK(wake_callers), executor, NULL);
 
     g_mutex_lock(&executor->lock);
-    g_queue_push_tail(&executor->requests, &request);
-    g_cond_signal(&executor->queued);
+    enqueue(executor, &request);
     while (!request.done) {
         if (g_cancellable_is_cancelled(cancellable) &&
             g_queue_remove(&executor->requests, &request)) {
-            g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "Operation was cancelled");
+            g_set_error_literal(work->error, G_IO_ERROR, G_IO_ERROR_CANCELLED,
+                                "Operation was cancelled");
             break;
         }
         g_cond_wait(&executor->changed, &executor->lock);
@@ -118,4 +166,19 @@ gboolean executor_run(Executor *executor, ExecutorJob job, gpointer data, GCance
 
     g_cancellable_disconnect(cancellable, handler);
     return request.succeeded;
+}
+
+gboolean executor_run(Executor *executor, ExecutorJob job, gpointer data, GCancellable *cancellable,
+                      GError **error)
+{
+    return executor_wait(executor, &(Work){job, data, cancellable, error});
+}
+
+void executor_post(Executor *executor, const Work *work, GDestroyNotify finish)
+{
+    Request *request = g_new(Request, 1);
+    *request = (Request){*work, .finish = finish};
+    g_mutex_lock(&executor->lock);
+    enqueue(executor, request);
+    g_mutex_unlock(&executor->lock);
 }

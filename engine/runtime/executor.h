@@ -13,8 +13,24 @@ void executor_free(Executor *executor);
 /* May be fewer than were asked for, under OMP_THREAD_LIMIT. */
 int executor_threads(const Executor *executor);
 
+typedef struct {
+    ExecutorJob job;
+    gpointer data;
+    GCancellable *cancellable;
+    GError **error;
+    /* Microseconds for which later jobs may go first. Since that runs out, none starves. */
+    gint64 slack;
+    /* It never calls team_yield(), and may run while another job is in that call. */
+    gboolean is_brief;
+} Work;
+
 /* Waits for the job, and gives its result. A job that is cancelled in the queue never starts. */
+gboolean executor_wait(Executor *executor, const Work *work);
 gboolean executor_run(Executor *executor, ExecutorJob job, gpointer data, GCancellable *cancellable,
                       GError **error);
+
+/* Returns at once. `finish` gets the work's data on the executor's thread: after the job, or in its
+ * place if it was cancelled in the queue or the executor is freed. */
+void executor_post(Executor *executor, const Work *work, GDestroyNotify finish);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Executor, executor_free)

@@ -1,5 +1,8 @@
 #include "runtime/json-input.h"
 
+#include <errno.h>
+#include <stdio.h>
+
 #define UNIT_LENGTH 6 /* of a \u escape */
 
 /* What the \u escape at the start of `text` stands for, or -1. */
@@ -111,8 +114,21 @@ static void on_end(JsonParser *parser, JsonObject *object, Census *census)
     g_hash_table_remove(census->sizes, object);
 }
 
+static const char *find_misencoding(const char *text, gsize length)
+{
+    if (!g_utf8_validate_len(text, length, NULL))
+        return "it is not UTF-8 text; save it as UTF-8";
+    /* json-glib would end the string there. */
+    return g_strstr_len(text, (gssize)length, "\\u0000") ? "a string holds a NUL character" : NULL;
+}
+
 JsonObject *json_input_parse_strictly(const char *text, gsize length, GError **error)
 {
+    const char *problem = find_misencoding(text, length);
+    if (problem) {
+        g_set_error_literal(error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_INVALID_DATA, problem);
+        return NULL;
+    }
     g_autoptr(GHashTable) sizes = g_hash_table_new(NULL, NULL);
     Census census = {sizes};
     g_autoptr(JsonParser) parser = json_parser_new();
@@ -130,6 +146,21 @@ JsonObject *json_input_parse_strictly(const char *text, gsize length, GError **e
     else
         return g_steal_pointer(&object);
     return NULL;
+}
+
+char *json_input_read(const char *path, gsize limit, gsize *length)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return NULL;
+    char *text = g_malloc(limit + 1);
+    *length = fread(text, 1, limit + 1, file);
+    int cause = errno;
+    if (ferror(file))
+        g_clear_pointer(&text, g_free);
+    fclose(file);
+    errno = cause;
+    return text;
 }
 
 JsonObject *json_input_object(JsonNode *node)

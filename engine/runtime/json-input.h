@@ -8,8 +8,13 @@
 /* The error has no prefix, so that the caller can say what the text was. */
 JsonObject *json_input_parse(const char *text, gsize length, GError **error);
 
-/* Also refuses a repeated name or a second object, of which json-glib would keep the last. */
+/* Also refuses what is not UTF-8, and a repeated name or a second object, of which json-glib would
+ * keep the last. */
 JsonObject *json_input_parse_strictly(const char *text, gsize length, GError **error);
+
+/* Up to one byte past `limit`, which is enough to refuse a file of any size. NULL, with errno set,
+ * if it cannot be read. */
+char *json_input_read(const char *path, gsize limit, gsize *length);
 
 /* Each takes NULL, as json_object_get_member() gives it, and returns NULL, or -1, when the node
  * holds something else. */

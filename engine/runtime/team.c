@@ -33,6 +33,8 @@ struct Team {
     alignas(CACHE_LINE) TeamTask task;
     gconstpointer data;
     GCancellable *cancellable;
+    void (*give_way)(Team *team, gpointer data);
+    gpointer give_way_data;
     int size;
     atomic_bool dismissed;
 };
@@ -146,7 +148,7 @@ void team_run(int threads, void (*leader)(Team *team, gpointer data), gpointer d
 
 int team_size(const Team *team)
 {
-    return team->size;
+    return team ? team->size : 1;
 }
 
 void team_for(Team *team, int count, TeamTask task, gconstpointer data)
@@ -178,5 +180,20 @@ void team_set_cancellable(Team *team, GCancellable *cancellable)
 
 gboolean team_check_cancelled(const Team *team, GError **error)
 {
-    return g_cancellable_set_error_if_cancelled(team->cancellable, error);
+    return team && g_cancellable_set_error_if_cancelled(team->cancellable, error);
+}
+
+void team_on_yield(Team *team, void (*give_way)(Team *team, gpointer data), gpointer data)
+{
+    team->give_way = give_way;
+    team->give_way_data = data;
+}
+
+void team_yield(Team *team)
+{
+    if (!team || !team->give_way || g_cancellable_is_cancelled(team->cancellable))
+        return;
+    GCancellable *own = team->cancellable;
+    team->give_way(team, team->give_way_data);
+    team->cancellable = own;
 }

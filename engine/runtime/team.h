@@ -15,6 +15,7 @@ typedef void (*TeamTask)(gconstpointer data, int task, int thread);
 /* Runs `leader` on the calling thread, with `threads` - 1 others to share its loops. */
 void team_run(int threads, void (*leader)(Team *team, gpointer data), gpointer data);
 
+/* 1 without a team. */
 int team_size(const Team *team);
 
 /* Runs tasks 0 to `count` - 1. Each thread starts on its own even share, in order, so that
@@ -26,3 +27,8 @@ void team_for(Team *team, int count, TeamTask task, gconstpointer data);
  * check, before it reads its results. */
 void team_set_cancellable(Team *team, GCancellable *cancellable);
 gboolean team_check_cancelled(const Team *team, GError **error);
+
+/* A long job calls team_yield() between its loops, which calls `give_way`. Other jobs may then run
+ * on the team, so it must be in the middle of nothing that they use. */
+void team_on_yield(Team *team, void (*give_way)(Team *team, gpointer data), gpointer data);
+void team_yield(Team *team);

@@ -15,7 +15,7 @@ COMPARISON = ROOT / "docs/comparison.json"
 PACKAGES = ("openvino", "nncf", "onnxruntime", "rapidocr", "torch", "transformers", "pycocotools")
 
 # Modules of this folder, each with speed() and accuracy().
-PARTS = ("detector", "masks", "text", "vlm", "forms")
+PARTS = ("detector", "masks", "text", "vlm", "forms", "video", "cameras")
 
 
 def _weights(part: str) -> dict[str, dict]:

@@ -90,6 +90,53 @@ static void test_cancel_while_queued(void)
         executor_run(executor, block_queue, &(Waiter){executor, cancellable}, NULL, NULL));
 }
 
+typedef struct {
+    Executor *executor;
+    GString *order;
+} Diary;
+
+typedef struct {
+    Diary *diary;
+    char letter;
+} Entry;
+
+static gboolean sign(Team *team, gpointer data, GError **error)
+{
+    const Entry *entry = data;
+    g_string_append_c(entry->diary->order, entry->letter);
+    return TRUE;
+}
+
+static void post(Diary *diary, char letter, gint64 slack, gboolean is_brief)
+{
+    Entry *entry = g_memdup2(&(Entry){diary, letter}, sizeof *entry);
+    executor_post(diary->executor, &(Work){sign, entry, .slack = slack, is_brief}, g_free);
+}
+
+static gboolean post_and_yield(Team *team, gpointer data, GError **error)
+{
+    Diary *diary = data;
+    post(diary, 'p', 200 * G_TIME_SPAN_HOUR, FALSE);
+    post(diary, 'l', 0, FALSE);
+    post(diary, 'r', G_TIME_SPAN_HOUR, TRUE);
+    post(diary, 'u', 0, TRUE);
+    for (int i = 0; i < 3; i++) {
+        team_yield(team);
+        g_string_append_c(diary->order, '-');
+    }
+    return TRUE;
+}
+
+static void test_brief_jobs_interrupt_by_deadline(void)
+{
+    g_autoptr(GString) order = g_string_new(NULL);
+    g_autoptr(Executor) executor = executor_new(2, NULL);
+    Diary diary = {executor, order};
+    g_assert_true(executor_run(executor, post_and_yield, &diary, NULL, NULL));
+    executor_wait(executor, &(Work){sign, &(Entry){&diary, '.'}, .slack = 900 * G_TIME_SPAN_HOUR});
+    g_assert_cmpstr(order->str, ==, "u-r--lp.");
+}
+
 static void write_control(const char *root, const char *name, const char *text)
 {
     g_autofree char *path = g_build_filename(root, name, NULL);
@@ -134,6 +181,7 @@ int main(int argc, char **argv)
     g_test_add_func("/team/each-task-runs-once", test_each_task_runs_once);
     g_test_add_func("/executor/cancel-while-running", test_cancel_while_running);
     g_test_add_func("/executor/cancel-while-queued", test_cancel_while_queued);
+    g_test_add_func("/executor/brief-jobs-interrupt", test_brief_jobs_interrupt_by_deadline);
     g_test_add_func("/cpu/quota", test_quota);
     g_test_add_func("/arena", test_arena);
     return g_test_run();

@@ -29,7 +29,7 @@ static void add_object(Study *study, const Prop *prop)
                     (float)prop->bottom / 1000};
     OasisObject object = {(int)record->objects->len + 1, prop->name, box, 0.9f, .color = "white"};
     g_array_append_val(record->objects, object);
-    g_array_append_val(study->candidates, ((Detection){.name = prop->name, .score = 0.9f}));
+    g_array_append_val(study->candidates, ((Sighting){.name = prop->name, .score = 0.9f}));
 
     const Vertex corners[] = {{prop->left, prop->top},
                               {prop->left, prop->bottom},

@@ -91,7 +91,8 @@ static void test_odd_timestamps(Fixture *f, gconstpointer unused)
             g_assert_true(json_object_get_null_member(object, "pts"));
         else
             g_assert_cmpint(json_object_get_int_member(object, "pts"), ==, stamps[i]);
-        g_assert_nonnull(strstr(line, scene_record()));
+        g_autofree char *record = json_to_string(json_object_get_member(object, "record"), FALSE);
+        assert_is_scene(record);
     }
 }
 

@@ -133,6 +133,7 @@ static void test_crop_meta(void)
 
     g_autoptr(GstHarness) harness = harness_new("oasisdescribe " SMALL);
     g_autoptr(GstBuffer) plain = run(harness, &inner);
+    restart(harness); /* or the second frame would have tracks */
     g_autoptr(GstBuffer) cropped = run(harness, &outer);
     g_assert_cmpstr(gst_structure_get_string(record_meta(cropped), "json"), ==, scene_record());
 

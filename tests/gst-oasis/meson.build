@@ -12,7 +12,7 @@ support = static_library('gst-test-support', 'support.c',
 
 foreach name : [
   'form', 'frame-lines', 'geometry', 'lifecycle', 'metadata', 'overlay', 'painter',
-  'pixel-formats', 'properties',
+  'pixel-formats', 'properties', 'video',
 ]
   test(name,
     executable('test-' + name, name + '.c', link_with: support, dependencies: support_deps),

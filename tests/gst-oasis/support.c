@@ -134,7 +134,9 @@ GstBuffer *run(GstHarness *harness, const Frame *frame)
 char *describe(GstHarness *harness, const Frame *frame)
 {
     g_autoptr(GstBuffer) buffer = run(harness, frame);
-    return g_strdup(gst_structure_get_string(record_meta(buffer), "json"));
+    g_autoptr(GRegex) track = g_regex_new(",\"track\":\\d+", 0, 0, NULL);
+    const char *json = gst_structure_get_string(record_meta(buffer), "json");
+    return g_regex_replace_literal(track, json, -1, 0, "", 0, NULL);
 }
 
 const GstStructure *record_meta(GstBuffer *buffer)

@@ -8,8 +8,9 @@
 #define SCENE_WIDTH 640
 #define SCENE_HEIGHT 480
 
-/* Keeps the tests quick. The scene's objects are large enough for it. */
-#define SMALL "sections=objects size=320"
+/* Keeps the tests quick. The scene's objects are large enough for it. Each frame is analysed,
+ * or one that is misread could pass on the results of the last. */
+#define SMALL "sections=objects size=320 reuse=false mode=every-frame"
 
 void init_tests(int *argc, char ***argv);
 int run_tests(void);
@@ -44,7 +45,7 @@ GstFlowReturn push(GstHarness *harness, const Frame *frame);
 /* Pushes, and returns the buffer that comes out. */
 GstBuffer *run(GstHarness *harness, const Frame *frame);
 
-/* Pushes, and returns the record's JSON. */
+/* Pushes, and returns the record's JSON without its tracks. */
 char *describe(GstHarness *harness, const Frame *frame);
 
 const GstStructure *record_meta(GstBuffer *buffer);

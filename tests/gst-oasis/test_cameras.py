@@ -144,6 +144,7 @@ def test_camera_falls_silent_without_closing(cli, rtsp, samples, scheme):
         lines = lines_until(process, "cat")
         rtsp.process.send_signal(signal.SIGSTOP)
         await_message(process, "no frame for 1500 ms")
+        assert any("offline" in json.loads(text) for text in process.stdout)
 
         rtsp.close()
         rtsp.start(samples.person)
@@ -163,6 +164,7 @@ def test_camera_that_is_down_at_the_start(cli, rtsp, samples, tmp_path):
 
     with watch.start("--wait", "--password-file", tmp_path / "secret") as process:
         await_message(process, "trying again")
+        assert json.loads(process.stdout.readline())["offline"]
         rtsp.start(samples.cat)
         lines_until(process, "cat")
         assert_stops_cleanly(process)

@@ -70,12 +70,13 @@ def test_nothing_is_computed_twice(launch, samples, save):
         pipeline += f"size=320 schema-file={path} location=- ! fakesink"
         result = launch(*pipeline.split(), G_MESSAGES_DEBUG="all")
         (line,) = (line for line in result.stdout.splitlines() if line.startswith("{"))
-        return (result.stdout + result.stderr).count(" for a form"), json.loads(line)["form"]
+        log = result.stdout + result.stderr
+        return log.count("running the ") - log.count("running the form"), json.loads(line)["form"]
 
     runs, alone = run("identity")
     assert runs == 3
-    assert run("oasisdescribe size=320") == (0, alone)
-    assert run("oasisdescribe size=320 sections=objects ! videoflip video-direction=horiz")[0] == 3
+    assert run("oasisdescribe size=320") == (3, alone)
+    assert run("oasisdescribe size=320 sections=objects ! videoflip video-direction=horiz")[0] == 4
 
 
 def test_answers_are_drawn(cli, launch, samples, save, tmp_path):

@@ -158,7 +158,7 @@ def test_a_bad_photo_fails_alone(find_objects, photo, photo_file, record, tmp_pa
 
     result = find_objects(photo_file, *causes, photo_file, cwd=tmp_path, status=1)
     first, *failures, last = result.lines
-    assert first == last == record
+    assert first["record"] == last["record"] == record  # a folder makes each line name its file
     for (name, cause), failure in zip(causes.items(), failures, strict=True):
         assert failure["error"].startswith("invalid image: ")
         assert cause in failure["error"]

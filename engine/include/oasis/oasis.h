@@ -166,9 +166,16 @@ typedef struct {
 } OasisRelation;
 
 typedef struct {
-    int actor;
+    int actor; /* 0 once the object of a track event has gone */
     const char *action;
     int target; /* or 0 */
+
+    /* The rest is zero unless it is a track event, which only video has. */
+    guint64 seq; /* from 1 */
+    int track;
+    const char *name;
+    const char *zone;      /* for "enters", "exits" and "crosses" */
+    const char *direction; /* for "crosses": "left" or "right" */
 } OasisEvent;
 
 typedef struct {
@@ -277,6 +284,70 @@ OASIS_API const char *oasis_answers_json(const OasisAnswers *answers);
 OASIS_API OasisAnswers *oasis_answers_ref(OasisAnswers *answers);
 OASIS_API void oasis_answers_unref(OasisAnswers *answers);
 
+/* Video, which docs/video.md describes. A stream follows one camera or file, and runs each model
+ * only when the picture calls for it. One thread at a time may use it. */
+
+typedef struct OasisStream OasisStream;
+
+#define OASIS_NO_TIME G_MAXUINT64
+
+/* Zero is the usual value of each. */
+typedef struct {
+    gboolean live;          /* never wait for a model: results join a later frame */
+    gboolean no_reuse;      /* run every model on every frame, as on a photo */
+    double max_rate;        /* the most runs of each model in a second of video */
+    const char *zones;      /* JSON */
+    const char *zones_file; /* or a file of it */
+} OasisStreamSettings;
+
+typedef enum {
+    OASIS_STAGE_DETECTOR, /* with the mask head */
+    OASIS_STAGE_READER,
+    OASIS_STAGE_LANGUAGE, /* for a form, filling in the fields that need it */
+    OASIS_STAGE_FORM,     /* filling in the other fields */
+    OASIS_N_STAGES
+} OasisStage;
+
+typedef struct {
+    guint64 frames;
+    struct {
+        guint64 runs;
+        double seconds; /* that they took */
+        double age;     /* seconds of video since the frame of the last; -1 before the first */
+    } stages[OASIS_N_STAGES];
+} OasisStreamStats;
+
+/* What a stream says of one frame. It all lasts until the next frame, unless you take a ref. */
+typedef struct {
+    OasisRecord *record; /* one of these two is NULL */
+    OasisAnswers *answers;
+    guint64 analysed_pts; /* of the frame that the objects were last looked for in; or none */
+    double time;          /* seconds of video so far, which never run backwards */
+    gboolean is_news;     /* more has changed than places and scores */
+} OasisReport;
+
+/* It gives records, or answers if `form` is not NULL. NULL options and settings are the defaults.
+ * Loads the models that are needed. */
+OASIS_API OasisStream *oasis_stream_new(OasisContext *context, OasisForm *form,
+                                        const OasisOptions *options,
+                                        const OasisStreamSettings *settings, GError **error);
+OASIS_API void oasis_stream_free(OasisStream *stream);
+
+/* From the next frame on; tracks go on. On failure the stream is unchanged. */
+OASIS_API gboolean oasis_stream_configure(OasisStream *stream, const OasisOptions *options,
+                                          const OasisStreamSettings *settings, GError **error);
+
+/* `pts` is in nanoseconds, or OASIS_NO_TIME. `earlier` is as for oasis_form_fill(). The pixels are
+ * not touched after it returns. */
+OASIS_API const OasisReport *oasis_stream_push(OasisStream *stream, const OasisPicture *picture,
+                                               guint64 pts, const OasisRecord *earlier,
+                                               GCancellable *cancellable, GError **error);
+
+/* After a seek: cancels the work in hand, and takes the next frame as a cut. */
+OASIS_API void oasis_stream_interrupt(OasisStream *stream);
+
+OASIS_API const OasisStreamStats *oasis_stream_stats(const OasisStream *stream);
+
 /* Published models. The caller downloads their files; the engine packs them. */
 
 typedef struct {
@@ -309,6 +380,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisOptions, oasis_options_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisRecord, oasis_record_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisForm, oasis_form_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisAnswers, oasis_answers_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisStream, oasis_stream_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OasisContext, oasis_context_unref)
 
 G_END_DECLS

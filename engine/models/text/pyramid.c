@@ -47,10 +47,8 @@ static void grey_rows(gconstpointer data, int task, int thread)
     const guint32 *restrict from = tensor_at(&pyramid->colour, 0, task * TASK_ROWS);
     guint8 *restrict to = tensor_at(grey, 0, task * TASK_ROWS);
     int count = MIN(TASK_ROWS, grey->height - task * TASK_ROWS) * grey->width;
-    for (int i = 0; i < count; i++) {
-        guint16 red = from[i] & 255, green = from[i] >> 8 & 255, blue = from[i] >> 16;
-        to[i] = (guint16)(77 * red + 150 * green + 29 * blue + 128) >> 8;
-    }
+    for (int i = 0; i < count; i++)
+        to[i] = picture_luma(from[i]);
 }
 
 /* `data` is a level, which follows the one that it is made from. */

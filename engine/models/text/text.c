@@ -104,10 +104,16 @@ static void text_line_clear(gpointer line)
     g_free((char *)((OasisText *)line)->string);
 }
 
+GArray *text_lines_new(void)
+{
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(OasisText));
+    g_array_set_clear_func(lines, text_line_clear);
+    return lines;
+}
+
 static GArray *results(const TextModel *model)
 {
-    GArray *found = g_array_sized_new(FALSE, FALSE, sizeof(OasisText), model->lines->len);
-    g_array_set_clear_func(found, text_line_clear);
+    GArray *found = text_lines_new();
     float width = (float)model->pyramid.levels->width,
           height = (float)model->pyramid.levels->height;
     for (guint n = 0; n < model->lines->len; n++) {

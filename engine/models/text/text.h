@@ -16,8 +16,11 @@ typedef struct {
 TextModel *text_model_new(const Kernels *kernels, GError **error);
 void text_model_free(TextModel *model);
 
+/* Of OasisText. The array owns the strings. */
+GArray *text_lines_new(void);
+
 /* The best lines of a checked picture, as OasisText in reading order, with boxes on the upright
- * picture. The array owns the strings. */
+ * picture. */
 GArray *text_model_run(TextModel *model, const Compute *compute, const OasisPicture *picture,
                        const TextQuery *query, GError **error);
 

@@ -57,6 +57,7 @@ void stack_load(Stack *stack, Loader *loader, JsonObject *config, const char *na
 void block_finish(const Block *block, const Compute *compute, const Tensor *mixed,
                   const Tensor *tokens, const Tensor *hidden, const Tensor *bytes)
 {
+    team_yield(compute->team);
     Tensor input =
         tokens_rotate(compute, &block->attention_output, &(Activation){PASS_THROUGH}, mixed, bytes);
     linear(compute, &block->attention_output, &input, tokens, tokens);
@@ -64,8 +65,10 @@ void block_finish(const Block *block, const Compute *compute, const Tensor *mixe
     Tensor expanded = tensor_head(*hidden, tokens->width);
     input = tokens_rotate(compute, &block->expand, &block->mlp_norm, tokens, bytes);
     linear(compute, &block->expand, &input, NULL, &expanded);
+    team_yield(compute->team);
     gboolean gated = block->expand.outputs > block->contract.depth;
     input = tokens_rotate(compute, &block->contract,
                           &(Activation){gated ? APPLY_SILU_GATE : APPLY_GELU}, &expanded, bytes);
     linear(compute, &block->contract, &input, tokens, tokens);
+    team_yield(compute->team);
 }

@@ -10,10 +10,10 @@
 #define SUREST 1e-6 /* thresholds of 0 and 1 have no logit */
 
 void field_init(MaskField *field, const MaskLogits *logits, const OasisObject *object,
-                const OasisPicture *picture, OasisBox seen, double threshold)
+                const OasisPicture *picture, double threshold)
 {
     field->box = box_to_units(object->box);
-    field->region = box_within(seen, picture_box_to_stored(picture, logits->region));
+    field->region = picture_box_to_stored(picture, logits->region);
     field->claim = CLAIM_BY_SCORE * object->score +
                    CLAIM_BY_LOG_AREA * logf(box_area(object->box) + (float)SUREST);
 

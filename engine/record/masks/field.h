@@ -12,9 +12,9 @@ typedef struct {
     float claim;                      /* added to them when objects contend for a place */
 } MaskField;
 
-/* `logits` were made within `seen` of `picture`. */
+/* The region of `logits` is on the whole upright picture. */
 void field_init(MaskField *field, const MaskLogits *logits, const OasisObject *object,
-                const OasisPicture *picture, OasisBox seen, double threshold);
+                const OasisPicture *picture, double threshold);
 
 /* Reads one object's field down columns, at fixed heights, with what others win taken away. */
 typedef struct FieldReader FieldReader;

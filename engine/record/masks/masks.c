@@ -23,12 +23,7 @@ typedef struct {
 /* From the stored picture to the upright part that the detector saw. */
 static OasisBox as_seen(const MaskSource *source, OasisBox box)
 {
-    OasisBox seen = source->seen;
-    float width = seen.right - seen.left, height = seen.bottom - seen.top;
-    return picture_box_to_upright(source->picture, (OasisBox){(box.left - seen.left) / width,
-                                                              (box.top - seen.top) / height,
-                                                              (box.right - seen.left) / width,
-                                                              (box.bottom - seen.top) / height});
+    return picture_box_to_upright(source->picture, box_relative(source->seen, box));
 }
 
 /* A person's colour is that of their clothes, never of their skin or hair. */
@@ -176,13 +171,13 @@ GArray *masks_make(Team *team, const MaskSource *source, const MaskLogits *logit
                count,
                area.width,
                area.height,
-               colour_is_present(source->pixels),
+               source->pixels && colour_is_present(source->pixels),
                (OasisObject *)objects->data,
                (ObjectMask *)masks->data,
                fields,
                points};
     for (int i = 0; i < count; i++)
-        field_init(&fields[i], &logits[i], &job.objects[i], source->picture, source->seen,
+        field_init(&fields[i], &logits[i], &job.objects[i], source->picture,
                    options->mask_threshold);
 
     team_for(team, count, trace_task, &job);

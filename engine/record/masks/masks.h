@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     const OasisPicture *picture;
     OasisBox seen;        /* the part that the detector saw */
-    const Tensor *pixels; /* that part, upright */
+    const Tensor *pixels; /* that part, upright; or NULL, for no colours */
 } MaskSource;
 
 /* An ObjectMask for each of `objects`, whose remaining members are filled in and point into it.

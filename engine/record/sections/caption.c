@@ -62,7 +62,7 @@ static int count_of(const Study *study, const Thing *thing, float least_score)
 {
     int count = 0;
     for (guint i = 0; i < study->candidates->len; i++) {
-        const Detection *candidate = &g_array_index(study->candidates, Detection, i);
+        const Sighting *candidate = &g_array_index(study->candidates, Sighting, i);
         count += candidate->score >= least_score && g_str_equal(candidate->name, thing->name);
     }
     return count;

@@ -63,11 +63,9 @@ static void select_objects(GArray *detections, const OasisPicture *picture, Oasi
         /* Compared as it is written, so that `conf` set to a score keeps that object. */
         double score = rint(detection->score * 1000.0) / 1000;
         OasisBox box = box_within(region, picture_box_to_stored(picture, detection->box));
-        OasisObject object = {(int)objects->len + 1, detection->name, box, (float)score,
-                              position(picture_box_to_upright(picture, box))};
-        gboolean wanted = !options->classes ||
-                          g_strv_contains((const char *const *)options->classes, object.name);
-        if (score >= options->conf && wanted && !is_suppressed(&object, objects, options)) {
+        OasisObject object = {.name = detection->name, box, (float)score};
+        if (score >= options->conf && options_want_class(options, object.name) &&
+            !is_suppressed(&object, objects, options)) {
             g_array_index(detections, Detection, objects->len) = *detection;
             g_array_append_val(objects, object);
         }
@@ -75,7 +73,7 @@ static void select_objects(GArray *detections, const OasisPicture *picture, Oasi
     g_array_set_size(detections, objects->len);
 }
 
-static void add_figures(Study *study)
+void objects_arrange(Study *study)
 {
     static const Thing unknown = {""};
     float aspect = (float)picture_aspect(study->picture);
@@ -83,22 +81,21 @@ static void add_figures(Study *study)
         OasisObject *object = &g_array_index(study->record->objects, OasisObject, i);
         const Thing *thing = thing_called(object->name);
         OasisBox box = picture_box_to_upright(study->picture, object->box);
+        object->id = (int)i + 1;
+        object->position = position(box);
         Figure figure = {object, thing ? thing : &unknown,
                          box_within((OasisBox){0, 0, aspect, 1}, box)};
         g_array_append_val(study->figures, figure);
     }
 }
 
-static GArray *as_sightings(const GArray *detections, const OasisPicture *picture, OasisBox region)
+static void add_candidates(Study *study, const GArray *detections, OasisBox region)
 {
-    GArray *sightings = g_array_sized_new(FALSE, FALSE, sizeof(Sighting), detections->len);
     for (guint i = 0; i < detections->len; i++) {
         const Detection *detection = &g_array_index(detections, Detection, i);
-        Sighting sighting = {detection->name, detection->score,
-                             box_within(region, picture_box_to_stored(picture, detection->box))};
-        g_array_append_val(sightings, sighting);
+        OasisBox box = box_within(region, picture_box_to_stored(study->picture, detection->box));
+        g_array_append_val(study->candidates, ((Sighting){detection->name, detection->score, box}));
     }
-    return sightings;
 }
 
 gboolean objects_find(const ObjectModels *models, const Compute *compute, Study *study,
@@ -115,19 +112,21 @@ gboolean objects_find(const ObjectModels *models, const Compute *compute, Study 
     g_autoptr(GArray) detections = detector_run(models->detector, compute, &cut, &query, error);
     if (!detections)
         return FALSE;
-    g_array_append_vals(study->candidates, detections->data, detections->len);
+    add_candidates(study, detections, seen);
     if (!query.favoured[0])
-        record->evidence.sightings = as_sightings(detections, picture, seen);
+        record->evidence.sightings = g_array_ref(study->candidates);
     select_objects(detections, picture, seen, options, record->objects);
-    add_figures(study);
+    objects_arrange(study);
     if (!detections->len || !with_masks)
         return TRUE;
 
     const DetectorFeatures *features = detector_features(models->detector);
-    g_autofree MaskLogits *logits = g_new(MaskLogits, detections->len);
+    MaskLogits *logits = study->logits = g_new(MaskLogits, detections->len);
     if (!mask_head_run(models->mask_head, compute, features, (Detection *)detections->data,
                        detections->len, logits, error))
         return FALSE;
+    for (guint i = 0; i < detections->len; i++)
+        logits[i].region = box_within(picture_box_to_upright(picture, seen), logits[i].region);
     record->masks = masks_make(compute->team, &(MaskSource){picture, seen, &features->picture},
                                logits, record->objects, options, error);
     if (record->masks && options_fields(options) & FIELD_DESCRIPTION)

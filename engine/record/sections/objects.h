@@ -18,3 +18,6 @@ void objects_unload(ObjectModels *models);
 /* Sets the record's objects, best first, and the study's candidates and figures. */
 gboolean objects_find(const ObjectModels *models, const Compute *compute, Study *study,
                       gboolean with_masks, GError **error);
+
+/* Gives the record's objects their ids and positions, and the study a figure for each. */
+void objects_arrange(Study *study);

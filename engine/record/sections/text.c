@@ -20,11 +20,21 @@ static int written_on(OasisBox line, const GArray *objects)
     return smallest ? smallest->id : 0;
 }
 
+void text_adopt(OasisRecord *record, GArray *lines)
+{
+    for (guint i = 0; i < lines->len && record->sections & SECTION_OBJECTS; i++) {
+        OasisText *line = &g_array_index(lines, OasisText, i);
+        line->object = written_on(line->box, record->objects);
+    }
+    g_array_unref(record->text);
+    record->text = lines;
+    record->evidence.lines = g_array_ref(lines);
+}
+
 gboolean text_find(TextModel *model, const Compute *compute, Study *study, GError **error)
 {
     const OasisPicture *picture = study->picture;
     const OasisOptions *options = study->options;
-    OasisRecord *record = study->record;
     OasisBox region = options->roi;
     OasisPicture cut = picture_cut(picture, &region);
     TextQuery query = {(float)options->text_conf, options->max_text_lines,
@@ -36,11 +46,7 @@ gboolean text_find(TextModel *model, const Compute *compute, Study *study, GErro
     for (guint i = 0; i < lines->len; i++) {
         OasisText *line = &g_array_index(lines, OasisText, i);
         line->box = box_within(region, picture_box_to_stored(picture, line->box));
-        if (record->sections & SECTION_OBJECTS)
-            line->object = written_on(line->box, record->objects);
     }
-    g_array_unref(record->text);
-    record->text = lines;
-    record->evidence.lines = g_array_ref(lines);
+    text_adopt(study->record, lines);
     return TRUE;
 }
