@@ -64,7 +64,7 @@ def test_no_result_is_older_than_the_bound(context, astronaut):
 def test_a_distant_person_in_a_large_frame_is_found(context, samples):
     tiny, wide = Prop.of(samples.person, 56), backdrop(1920, 1080)
     frames = [wide] * 2 + [frame(tiny.at(1500 + 4 * step, 300), behind=wide) for step in range(9)]
-    stream, records = play(context, frames, size=416)
+    records = play(context, frames, size=416)[1]
     assert not named({"objects": context.objects(frames[-1], size=416)}, "person")
     assert middle(named(records[-1], "person")[0], 1920) == pytest.approx(1560, abs=15)
 
