@@ -103,7 +103,7 @@ static gboolean load_job(Team *team, gpointer data, GError **error)
 gboolean oasis_context_load(OasisContext *context, const OasisOptions *options, GError **error)
 {
     g_return_val_if_fail(context, FALSE);
-    return context_load(context, NULL, options, FALSE, error);
+    return context_load(context, NULL, options, RANK_LONG, error);
 }
 
 static gboolean describe_job(Team *team, gpointer data, GError **error)
@@ -159,15 +159,15 @@ gboolean oasis_form_load(OasisContext *context, OasisForm *form, const OasisOpti
                          GError **error)
 {
     g_return_val_if_fail(context && form, FALSE);
-    return context_load(context, form, options, FALSE, error);
+    return context_load(context, form, options, RANK_LONG, error);
 }
 
 gboolean context_load(OasisContext *context, OasisForm *form, const OasisOptions *options,
-                      gboolean is_brief, GError **error)
+                      Rank rank, GError **error)
 {
     Job job = {context, options ? options : context->defaults, .form = form};
     return executor_wait(context->executor, &(Work){form ? load_form_job : load_job, &job,
-                                                    .error = error, .is_brief = is_brief});
+                                                    .error = error, .rank = rank});
 }
 
 static gboolean fill_job(Team *team, gpointer data, GError **error)

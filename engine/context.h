@@ -5,6 +5,6 @@
 /* It lasts as the context does. */
 Engine context_engine(OasisContext *context);
 
-/* For the form, or if that is NULL for records. `is_brief` is as for the executor. */
+/* For the form, or if that is NULL for records. */
 gboolean context_load(OasisContext *context, OasisForm *form, const OasisOptions *options,
-                      gboolean is_brief, GError **error);
+                      Rank rank, GError **error);

@@ -47,7 +47,8 @@ static gboolean load(OasisStream *stream, const OasisOptions *options, GError **
     if (stream->core.options && options_equal(options, stream->core.options))
         return TRUE;
     gboolean needs_vlm = stream->form || needs_of(options).vlm;
-    if (!context_load(stream->context, stream->form, options, stream->has_vlm || !needs_vlm, error))
+    Rank rank = stream->has_vlm || !needs_vlm ? RANK_URGENT : RANK_LONG;
+    if (!context_load(stream->context, stream->form, options, rank, error))
         return FALSE;
     stream->has_vlm |= needs_vlm;
     return TRUE;

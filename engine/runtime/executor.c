@@ -10,6 +10,7 @@ struct Executor {
     GQueue requests;
     int threads; /* 0 until the team is up */
     gboolean closing;
+    Rank rank; /* of the job in hand */
 };
 
 typedef struct {
@@ -37,8 +38,13 @@ static void carry_out(Executor *executor, Team *team, Request *request)
     gboolean is_closing = executor->closing, is_awaited = !request->finish;
     g_mutex_unlock(&executor->lock);
     team_set_cancellable(team, work->cancellable);
+    if (!is_awaited)
+        team_defer(team);
+    Rank outer = executor->rank;
+    executor->rank = work->rank;
     if (!is_closing && !team_check_cancelled(team, work->error))
         request->succeeded = work->job(team, work->data, work->error);
+    executor->rank = outer;
     if (!is_awaited) {
         request->finish(work->data);
         g_free(request);
@@ -50,11 +56,11 @@ static void carry_out(Executor *executor, Team *team, Request *request)
     }
 }
 
-static Request *take_brief(GQueue *requests)
+static Request *take_above(GQueue *requests, Rank rank)
 {
     for (GList *link = requests->head; link; link = link->next) {
         Request *request = link->data;
-        if (request->work.is_brief) {
+        if (request->work.rank > rank) {
             g_queue_delete_link(requests, link);
             return request;
         }
@@ -67,7 +73,7 @@ static void give_way(Team *team, gpointer data)
 {
     Executor *executor = data;
     g_mutex_lock(&executor->lock);
-    Request *request = take_brief(&executor->requests);
+    Request *request = take_above(&executor->requests, executor->rank);
     if (request)
         carry_out(executor, team, request);
     g_mutex_unlock(&executor->lock);

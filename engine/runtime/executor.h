@@ -13,6 +13,14 @@ void executor_free(Executor *executor);
 /* May be fewer than were asked for, under OMP_THREAD_LIMIT. */
 int executor_threads(const Executor *executor);
 
+/* A job that calls team_yield() gives way to those of a higher rank. */
+typedef enum {
+    RANK_LONG,   /* it may use the language model */
+    RANK_BRIEF,  /* it does not */
+    RANK_URGENT, /* nor is it long */
+    N_RANKS
+} Rank;
+
 typedef struct {
     ExecutorJob job;
     gpointer data;
@@ -20,8 +28,7 @@ typedef struct {
     GError **error;
     /* Microseconds for which later jobs may go first. Since that runs out, none starves. */
     gint64 slack;
-    /* It never calls team_yield(), and may run while another job is in that call. */
-    gboolean is_brief;
+    Rank rank;
 } Work;
 
 /* Waits for the job, and gives its result. A job that is cancelled in the queue never starts. */
@@ -29,8 +36,9 @@ gboolean executor_wait(Executor *executor, const Work *work);
 gboolean executor_run(Executor *executor, ExecutorJob job, gpointer data, GCancellable *cancellable,
                       GError **error);
 
-/* Returns at once. `finish` gets the work's data on the executor's thread: after the job, or in its
- * place if it was cancelled in the queue or the executor is freed. */
+/* For live video: it returns at once, and from then on the team gives way to the threads that
+ * carry the frames. `finish` gets the work's data on the executor's thread: after the job, or in
+ * its place if it was cancelled in the queue or the executor is freed. */
 void executor_post(Executor *executor, const Work *work, GDestroyNotify finish);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Executor, executor_free)

@@ -8,11 +8,15 @@
 #include <sched.h>
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* Longer than a task, so that nobody sleeps within a job while the cores are free. */
 #define SPIN_MICROSECONDS 150
+
+/* A fifth of an ordinary thread's share: any less, and a busy neighbour would starve the team. */
+#define DEFERENCE 7
 
 /* A count that threads can wait on. */
 typedef struct {
@@ -36,7 +40,7 @@ struct Team {
     void (*give_way)(Team *team, gpointer data);
     gpointer give_way_data;
     int size;
-    atomic_bool dismissed;
+    atomic_bool dismissed, defers;
 };
 
 static void signal_raise(Signal *signal)
@@ -118,9 +122,23 @@ static void avoid_teammates(Team *team, int thread, int size)
     }
 }
 
+/* On Linux each thread has a niceness of its own. */
+static void lower_priority(void)
+{
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + DEFERENCE);
+}
+
+void team_defer(Team *team)
+{
+    if (!atomic_exchange(&team->defers, true))
+        lower_priority();
+}
+
 static void follow(Team *team, int thread, int size)
 {
-    for (;;) {
+    for (bool defers = false;;) {
+        if (!defers && (defers = team->defers))
+            lower_priority();
         guint seen = team->started.value;
         if (team->dismissed)
             return;

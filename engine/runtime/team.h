@@ -32,3 +32,6 @@ gboolean team_check_cancelled(const Team *team, GError **error);
  * on the team, so it must be in the middle of nothing that they use. */
 void team_on_yield(Team *team, void (*give_way)(Team *team, gpointer data), gpointer data);
 void team_yield(Team *team);
+
+/* Lowers its threads' priority, for good, so that a decoder is never kept waiting by a model. */
+void team_defer(Team *team);

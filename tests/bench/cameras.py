@@ -25,7 +25,7 @@ WARM_UP = 8  # seconds, in which every camera gets its first record
 
 # A quiet camera shows the empty room, where someone is suddenly seen every so often.
 VISIT_EVERY, VISIT_SECONDS = 11, 3
-EMPTY_FRAME, VISITOR_FRAMES = 209, (60, 340, 620, 760, 1035, 1180, 1315)
+EMPTY_FRAME, VISITOR_FRAMES = 209, (80, 340, 620, 760, 1035, 1180, 1315)
 
 
 def quiet(data: Path, rate: int, every: int, first_visit: float) -> Iterator[np.ndarray]:
@@ -76,8 +76,10 @@ class Arrival:
 
 def watch(paths: list[Path], log: str) -> tuple[dict[int, list[Arrival]], float, float]:
     """Each camera's lines, the process's peak megabytes, and the cores that it used."""
+    # Cameras are not in step with each other.
     pipeline = " ".join(
-        f"filesrc location={path} ! matroskademux ! h264parse ! clocksync ! "
+        f"filesrc location={path} ! matroskademux ! h264parse ! clocksync "
+        f"ts-offset={round(camera * 1e9 / RATE / len(paths))} ! "
         f"avdec_h264 max-threads=1 ! oasisdescribe mode=live source-id={camera} location=- ! "
         "fakesink async=false"
         for camera, path in enumerate(paths)
@@ -90,15 +92,22 @@ def watch(paths: list[Path], log: str) -> tuple[dict[int, list[Arrival]], float,
     }
     command = ["gst-launch-1.0", "-q", *pipeline.split()]
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as gst:
-        lines = [(time.monotonic(), text) for text in gst.stdout or ()]
+        lines, status = [], ""
+        for text in gst.stdout or ():
+            lines.append((time.monotonic(), text))
+            if len(lines) == len(paths) * (SECONDS - 2) * RATE:
+                status = Path(f"/proc/{gst.pid}/status").read_text()
         usage = os.wait4(gst.pid, 0)[2]
     arrivals = defaultdict(list)
     for at, text in lines:
         line = json.loads(text)
         age = (line["pts"] - (line["analysed_pts"] or 0)) / 1e9
         seen = any(one["name"] == "person" for one in line["record"]["objects"])
-        arrivals[int(line["source"])].append(Arrival(at, line["pts"] / 1e9, age, seen))
-    return arrivals, usage.ru_maxrss / 1e3, (usage.ru_utime + usage.ru_stime) / SECONDS
+        arrivals[int(line["source"])].append(
+            Arrival(at - int(line["source"]) / RATE / len(paths), line["pts"] / 1e9, age, seen)
+        )
+    megabytes = int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
+    return arrivals, megabytes, (usage.ru_utime + usage.ru_stime) / SECONDS
 
 
 def delays(camera: int, lines: list[Arrival], start: float) -> Iterator[float]:

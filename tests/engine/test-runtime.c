@@ -107,19 +107,19 @@ static gboolean sign(Team *team, gpointer data, GError **error)
     return TRUE;
 }
 
-static void post(Diary *diary, char letter, gint64 slack, gboolean is_brief)
+static void post(Diary *diary, char letter, gint64 slack, Rank rank)
 {
     Entry *entry = g_memdup2(&(Entry){diary, letter}, sizeof *entry);
-    executor_post(diary->executor, &(Work){sign, entry, .slack = slack, is_brief}, g_free);
+    executor_post(diary->executor, &(Work){sign, entry, .slack = slack, rank}, g_free);
 }
 
 static gboolean post_and_yield(Team *team, gpointer data, GError **error)
 {
     Diary *diary = data;
-    post(diary, 'p', 200 * G_TIME_SPAN_HOUR, FALSE);
-    post(diary, 'l', 0, FALSE);
-    post(diary, 'r', G_TIME_SPAN_HOUR, TRUE);
-    post(diary, 'u', 0, TRUE);
+    post(diary, 'p', 200 * G_TIME_SPAN_HOUR, RANK_LONG);
+    post(diary, 'l', 0, RANK_LONG);
+    post(diary, 'r', G_TIME_SPAN_HOUR, RANK_BRIEF);
+    post(diary, 'u', 0, RANK_BRIEF);
     for (int i = 0; i < 3; i++) {
         team_yield(team);
         g_string_append_c(diary->order, '-');

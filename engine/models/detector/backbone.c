@@ -144,6 +144,7 @@ static Tensor run_block(const Bottleneck *block, const Compute *compute,
     Tensor output =
         stage_memory ? tensor_bytes(stage_memory, width, height, block->expand.outputs, 0) : *input;
 
+    team_yield(compute->team);
     tensor_fill_border(&reduced, 1, NULL);
     linear(compute, &block->reduce, input, NULL, &reduced);
     Window window = window_square(&reduced, 3, stride);

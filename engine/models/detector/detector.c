@@ -4,6 +4,7 @@
 #include "models/detector/heads.h"
 #include "models/detector/transformer.h"
 #include "ops/resize.h"
+#include "runtime/executor.h"
 
 #include <math.h>
 
@@ -12,7 +13,11 @@ struct Detector {
     Transformer transformer;
     Heads heads;
     DetectorFeatures features;
-    Arena weights, activations, resize_scratch;
+    Arena weights, resize_scratch;
+
+    /* A run yields to more urgent ones, and each that is under way has its own. */
+    Arena activations[N_RANKS];
+    int runs;
 };
 
 static const OasisSourceFile files[] = {
@@ -67,7 +72,8 @@ void detector_free(Detector *detector)
 {
     heads_clear(&detector->heads);
     arena_clear(&detector->weights);
-    arena_clear(&detector->activations);
+    for (int i = 0; i < N_RANKS; i++)
+        arena_clear(&detector->activations[i]);
     arena_clear(&detector->resize_scratch);
     g_free(detector);
 }
@@ -122,26 +128,29 @@ GArray *detector_run(Detector *detector, const Compute *compute, const OasisPict
     int across = working_cells(size, aspect), down = working_cells(size, 1 / aspect);
     Memory memory = {
         detector, compute, {across * BACKBONE_STRIDE, down * BACKBONE_STRIDE}, {across, down}};
-    if (!arena_lay_out(&detector->activations, lay_out, &memory, error))
+    if (!arena_lay_out(&detector->activations[detector->runs], lay_out, &memory, error))
         return NULL;
 
     Tensor input = backbone_input(&memory.backbone);
     if (!resize_picture(compute, picture, &detector->resize_scratch, &input, error))
         return NULL;
     observe(compute, "input", 0, &input);
-    Tensor *maps = detector->features.maps, *encoded = &maps[BACKBONE_STAGES];
+    DetectorFeatures features = {input};
+    Tensor *maps = features.maps, *encoded = &maps[BACKBONE_STAGES];
+    detector->runs++;
     backbone_run(&detector->backbone, compute, &memory.backbone, maps);
+    detector->runs--;
     Tensor tokens = transformer_run(&detector->transformer, compute, &memory.transformer,
                                     &maps[BACKBONE_STAGES - 1]);
     heads_run(&detector->heads, compute, &memory.heads, &tokens);
     if (team_check_cancelled(compute->team, error))
         return NULL;
 
-    detector->features.picture = input;
     *encoded = memory.transformer.memory_plain;
     encoded->width = across;
     encoded->height = down;
     encoded->row_step = across * encoded->pixel_step;
+    detector->features = features;
     heads_favour(&detector->heads, &memory.heads, query->favoured, query->bonus);
     return heads_read(&detector->heads, &memory.heads);
 }

@@ -234,8 +234,8 @@ static gboolean needs_tower(const Returns *returns, const FormField *field)
 
 void clerk_init(Clerk *clerk, Returns *returns, gboolean looks)
 {
-    static const Duty quick = {"form", sizeof(Filling), TRUE, plan, take_in, run, clear};
-    static const Duty slow = {"form", sizeof(Filling), FALSE, plan, take_in, run, clear};
+    static const Duty quick = {"form", sizeof(Filling), RANK_BRIEF, plan, take_in, run, clear};
+    static const Duty slow = {"form", sizeof(Filling), RANK_LONG, plan, take_in, run, clear};
     *clerk = (Clerk){.returns = returns, .looks = looks, .wanted_at = -1};
     lane_init(&clerk->lane, looks ? &slow : &quick);
 

@@ -47,6 +47,7 @@ Errand *lane_errand(const Lane *lane, const Moment *moment)
     Errand *errand = g_atomic_rc_box_alloc0(lane->duty->errand_size);
     *errand = (Errand){lane->duty,
                        oasis_options_copy(lane->options),
+                       .rank = lane->duty->rank,
                        .is_fresh = lane->is_stale,
                        .time = moment->time,
                        .pts = moment->pts,
@@ -103,8 +104,7 @@ gboolean lane_dispatch(Lane *lane, Moment *moment, GError **error)
         return TRUE;
     lane->is_stale = FALSE;
     lane->sent_at = moment->time;
-    Work work = {run, errand, moment->cancellable, &errand->error,
-                 .is_brief = lane->duty->is_brief};
+    Work work = {run, errand, moment->cancellable, &errand->error, .rank = errand->rank};
     if (!moment->is_live) {
         executor_wait(moment->engine->executor, &work);
         errand->is_done = TRUE;

@@ -34,6 +34,7 @@ typedef struct {
     const Duty *duty;
     OasisOptions *options; /* a copy of the lane's, which `plan` may change */
     double slack;          /* seconds that it can wait for others */
+    Rank rank;             /* the duty's, unless `plan` raises it */
     gboolean is_fresh;     /* the first since the lane was reset */
     double time;
     guint64 pts;
@@ -51,7 +52,7 @@ typedef struct {
 struct Duty {
     const char *name;
     gsize errand_size;
-    gboolean is_brief; /* it never uses the language model */
+    Rank rank;
 
     /* On the stream's thread. `plan` returns lane_errand(), filled in, or NULL if none is due. */
     Errand *(*plan)(gpointer owner, const Moment *moment);

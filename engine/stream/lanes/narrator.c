@@ -137,7 +137,8 @@ static void take_in(gpointer owner, Errand *errand, const Moment *moment)
 
 void narrator_init(Narrator *narrator, const Spotter *spotter, const Scribe *scribe)
 {
-    static const Duty duty = {"vision tower", sizeof(Narration), FALSE, plan, take_in, run, clear};
+    static const Duty duty = {"vision tower", sizeof(Narration), RANK_LONG, plan, take_in, run,
+                              clear};
     *narrator = (Narrator){.spotter = spotter, .scribe = scribe};
     lane_init(&narrator->lane, &duty);
 }

@@ -243,7 +243,8 @@ static void take_in(gpointer owner, Errand *errand, const Moment *moment)
 
 void scribe_init(Scribe *scribe, const Tracker *tracker)
 {
-    static const Duty duty = {"text reader", sizeof(Reading), TRUE, plan, take_in, run, clear};
+    static const Duty duty = {"text reader", sizeof(Reading), RANK_BRIEF, plan, take_in, run,
+                              clear};
     *scribe = (Scribe){.tracker = tracker, .lines = g_ptr_array_new_with_free_func(line_free)};
     lane_init(&scribe->lane, &duty);
 }

@@ -10,7 +10,7 @@
 /* Seconds between looks at the whole picture, */
 #define QUIET_SURVEY 10.0
 #define RESTLESS_SURVEY 5.0
-#define PANNING_SURVEY 0.3
+#define PRESSING_SURVEY 0.3
 /* and at one track. */
 #define PRESSING_GAP 0.1
 #define UNSURE_GAP 0.3
@@ -26,10 +26,12 @@
 #define EXPLAINED_FOR 1.2
 #define EXPLAINED_MARGIN 0.2f
 #define WITHIN_LOOK 0.9f
-#define CLOSER_THAN_WHOLE 1.25f
 #define EDGE_PIXELS 1.5f
 #define FAINT_SHARE 0.25f /* of `conf`: the least score that keeps a track going */
-#define ROUTINE_SLACK 0.25
+
+/* A small look at something new interrupts others, and goes before those of the last seconds. */
+#define URGENT_COST 0.6f
+#define URGENT_LEAD 2.0
 
 typedef struct {
     Errand errand;
@@ -84,16 +86,41 @@ static float gather_wishes(const Spotter *spotter, const Moment *moment, const G
     return highest;
 }
 
+static gboolean awaits_confirmation(const Spotter *spotter)
+{
+    for (guint i = 0; i < spotter->tracker.tracks->len; i++)
+        if (!tracker_at(&spotter->tracker, i)->number &&
+            tracker_at(&spotter->tracker, i)->is_pressing)
+            return TRUE;
+    return FALSE;
+}
+
+/* Whether something has been found twice out of context, and only a whole look can settle it. */
+static gboolean awaits_survey(const Spotter *spotter)
+{
+    for (guint i = 0; i < spotter->tracker.tracks->len; i++) {
+        const Track *track = tracker_at(&spotter->tracker, i);
+        if (!track->number && !track->is_repeat && track->hits > 1 &&
+            track->zoom <= CLOSER_THAN_WHOLE)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static gboolean survey_is_due(const Spotter *spotter, const Moment *moment)
 {
     OasisPoint now = moment->camera->drift, then = spotter->survey_drift;
     gboolean has_panned =
         thumbnail_length(moment->thumbnail, (OasisPoint){now.x - then.x, now.y - then.y}) >
         PANNED_PIXELS;
-    return has_elapsed(has_panned && spotter->credit > 0 ? PANNING_SURVEY
-                       : spotter->is_restless            ? RESTLESS_SURVEY
-                                                         : QUIET_SURVEY,
-                       spotter->surveyed_at, moment->time);
+    double since = spotter->surveyed_at, time = moment->time;
+    /* What has just come in wants a quicker look first. */
+    gboolean is_restless = has_elapsed(USUAL_GAP, spotter->restless_from, time);
+    return has_elapsed((has_panned || awaits_survey(spotter)) && spotter->credit > 0
+                           ? PRESSING_SURVEY
+                       : is_restless ? RESTLESS_SURVEY
+                                     : QUIET_SURVEY,
+                       since, time);
 }
 
 /* A look can only be held against a track if it had a fair chance to find it. */
@@ -130,7 +157,7 @@ static Errand *plan(gpointer owner, const Moment *moment)
     g_autoptr(GArray) patches = starts_over
                                     ? g_array_new(FALSE, FALSE, sizeof(OasisBox))
                                     : changes_find(&spotter->changes, options->roi, moment->time);
-    gboolean is_new = patches->len || box_area(spotter->lead) > 0;
+    gboolean is_new = patches->len || box_area(spotter->lead) > 0 || awaits_confirmation(spotter);
     if (!starts_over && !survey_is_due(spotter, moment)) {
         g_autoptr(GArray) wishes = g_array_new(FALSE, FALSE, sizeof(Wish));
         if (gather_wishes(spotter, moment, patches, wishes) < 1 ||
@@ -141,7 +168,10 @@ static Errand *plan(gpointer owner, const Moment *moment)
     }
 
     Spotting *spotting = (Spotting *)lane_errand(&spotter->lane, moment);
-    spotting->errand.slack = is_new || spotter->lane.is_stale ? 0 : ROUTINE_SLACK;
+    if (is_new && framing.cost <= URGENT_COST) {
+        spotting->errand.rank = RANK_URGENT;
+        spotting->errand.slack = -URGENT_LEAD;
+    }
     spotting->errand.options->size = framing_size(&framing, options);
     spotting->errand.options->roi = framing.region;
     spotting->look = (Look){framing.region,
@@ -165,7 +195,7 @@ static Errand *plan(gpointer owner, const Moment *moment)
     if (framing.is_whole) {
         spotter->surveyed_at = moment->time;
         spotter->survey_drift = moment->camera->drift;
-        spotter->is_restless = FALSE;
+        spotter->restless_from = INFINITY;
     }
     return &spotting->errand;
 }
@@ -258,7 +288,7 @@ static void take_in(gpointer owner, Errand *errand, const Moment *moment)
 
 void spotter_init(Spotter *spotter)
 {
-    static const Duty duty = {"detector", sizeof(Spotting), TRUE, plan, take_in, run, clear};
+    static const Duty duty = {"detector", sizeof(Spotting), RANK_BRIEF, plan, take_in, run, clear};
     *spotter = (Spotter){.credit = MOST_CREDIT,
                          .sightings = g_array_new(FALSE, FALSE, sizeof(Sighting)),
                          .leftovers = g_array_new(FALSE, FALSE, sizeof(Sighting)),
@@ -305,7 +335,8 @@ void spotter_follow(Spotter *spotter, const Moment *moment)
     OasisBox bounds = spotter->lane.options->roi;
     spotter->credit = MIN(spotter->credit + LOOKS_A_SECOND * (float)moment->step, MOST_CREDIT);
     changes_measure(&spotter->changes, thumbnail);
-    spotter->is_restless |= changes_share(&spotter->changes, bounds) > RESTLESS_SHARE;
+    if (changes_share(&spotter->changes, bounds) > RESTLESS_SHARE)
+        spotter->restless_from = MIN(spotter->restless_from, moment->time);
     tracker_follow(tracker, thumbnail, moment->camera, bounds, moment->time);
 
     for (guint i = 0; i < tracker->tracks->len; i++) {

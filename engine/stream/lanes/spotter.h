@@ -15,7 +15,7 @@ typedef struct {
     /* Of the last whole look. */
     double surveyed_at;
     OasisPoint survey_drift;
-    gboolean is_restless; /* much has changed since */
+    double restless_from; /* when much first changed after it */
     GArray *sightings;    /* every candidate */
     GArray *leftovers;    /* those that no track stands for, while their pixels stay as they were */
 

@@ -53,7 +53,8 @@ static float cost_of(const Track *track, const Finding *finding, const Palette *
     OasisBox seen = box_clipped(track->anchor, region);
     float overlap = box_iou(seen, finding->box), share = ballot_share(&track->names, finding->name);
     float unlike = palette_distance(&track->palette, palette);
-    if (track->has_ended || box_area(seen) <= 0 || (share < 0.1f && overlap < SAME_BOX) ||
+    if (track->has_ended || box_area(seen) <= 0 ||
+        (share < 0.1f && (overlap < SAME_BOX || track->misfit > GONE_MISFIT)) ||
         (track->is_suspect && (!finding->rank || overlap < SAME_BOX || unlike > AFTER_CUT)))
         return INFINITY;
 

@@ -7,6 +7,10 @@
 #include "stream/tracks/template.h"
 
 #define GOOD_MISFIT 0.2f
+#define GONE_MISFIT 0.6f
+
+/* The zoom from which a look finds things that one at the whole picture cannot. */
+#define CLOSER_THAN_WHOLE 1.25f
 
 typedef enum {
     GAIT_UNKNOWN,

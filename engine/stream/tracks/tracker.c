@@ -273,6 +273,12 @@ static void confirm(Tracker *tracker, Track *track)
     tracker->has_changed = TRUE;
 }
 
+/* Where its pixels have gone from the place, a faint finding is of what was behind it. */
+static gboolean takes_faint(const Track *track, const Look *look)
+{
+    return track->number && (track->misfit < GONE_MISFIT || track_stirs(track, look->time));
+}
+
 void tracker_correct(Tracker *tracker, const Look *look, OasisBox *lead)
 {
     const Finding *findings = (Finding *)look->findings->data;
@@ -283,7 +289,7 @@ void tracker_correct(Tracker *tracker, const Look *look, OasisBox *lead)
     for (guint f = 0; f < look->findings->len; f++) {
         Track *track = paired[f];
         gboolean counts = track && (track->is_examined || (look->is_whole && findings[f].rank));
-        if (counts && !findings[f].is_cut && (track->number || findings[f].rank))
+        if (counts && !findings[f].is_cut && (findings[f].rank || takes_faint(track, look)))
             hit(tracker, track, &findings[f], look);
         else if (track && findings[f].is_cut)
             track->is_examined = FALSE;
@@ -302,7 +308,7 @@ void tracker_correct(Tracker *tracker, const Look *look, OasisBox *lead)
             /* Close up, a post that someone passes can look like a person twice over. */
             if (!track->is_repeat &&
                 (look->is_whole || track->score >= PLAIN_SCORE || track->gait == GAIT_MOVING ||
-                 track->template.novelty >= NEW_TO_THE_SCENE))
+                 (look->zoom > CLOSER_THAN_WHOLE && track->template.novelty >= NEW_TO_THE_SCENE)))
                 confirm(tracker, track);
         }
     }
