@@ -151,9 +151,9 @@ def speed(data: Path) -> dict:
 
 
 def accuracy(data: Path) -> dict:
-    """Resident megabytes by the minute, over an hour of the room with a visitor each minute."""
-    stream, resident = Stream(Context()), {}
-    for index, frame in enumerate(islice(quiet(data, 10, 60, 5), 60 * 600), 1):
+    """Resident megabytes by the minute, over an hour of the room with 30 visitors."""
+    stream, resident = Stream(Context(), size=320), {}
+    for index, frame in enumerate(islice(quiet(data, 10, 120, 5), 60 * 600), 1):
         stream.push_as_text(frame)
         if index // 600 in (1, 5, 10, 20, 40, 60) and index % 600 == 0:
             pages = int(Path("/proc/self/statm").read_text().split()[1])

@@ -17,7 +17,7 @@ from .tracks import Objects
 
 OPTIONS = {"sections": ["objects"], "fields": ["bbox", "score"]}
 PEER_FRAMES = 40  # to time it on a clip that has no true tracks; each frame costs it the same
-REFERENCE_RATE = 5  # frames a second that are run without reuse
+REFERENCE_RATE = 2.5  # frames a second that are run without reuse
 ALTERED_FRAMES = 200
 
 

@@ -203,7 +203,8 @@ def test_types_have_only_keys_of_the_schema(pytestconfig):
     assert set(get_type_hints(results.Record)) == set(schema["properties"])
     for name in ["Bitmap", "Object", "Region", "Line", "Relation", "Event"]:
         keys = set(get_type_hints(getattr(results, name)))
-        assert keys <= set(schema["$defs"][name.lower()]["properties"])
+        definition = "action" if name == "Event" else name.lower()  # photos have no track events
+        assert keys <= set(schema["$defs"][definition]["properties"])
 
 
 def test_fetch_refuses_other_files_and_names(monkeypatch, tmp_path):
