@@ -220,7 +220,7 @@ class Stream:
         """`after` is a stream that has just described the same frame."""
         given = pixels if isinstance(pixels, Picture) else picture(pixels)
         pts = round(self.stats.frames * 1e9 / self.rate) if pts is None else pts
-        earlier = c.c_void_p(after and after.report.record)
+        earlier = c.c_void_p(after.report.record if after else None)
         report = _call("stream_push", self._stream, c.byref(given), c.c_uint64(pts), earlier, None)
         self.report = _Report.from_address(report.value or 0)
         if self.report.record:

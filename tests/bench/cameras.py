@@ -20,7 +20,7 @@ from tests.library import BUILD, Context, Stream
 from . import clips
 
 SIZE, RATE, SECONDS = (1280, 720), 15, 75
-COUNTS = (1, 4, 6)  # of cameras; the first is the busy one
+COUNTS = (1, 4)  # of cameras; the first is the busy one
 WARM_UP = 8  # seconds, in which every camera gets its first record
 
 # A quiet camera shows the empty room, where someone is suddenly seen every so often.

@@ -36,7 +36,7 @@ def from_file(path: Path) -> Clip:
 def noisy(frame: np.ndarray, index: int, deviation: float = 8) -> np.ndarray:
     noise = np.empty(frame.shape, np.int16)
     cv2.setRNGSeed(index + 1)
-    cv2.randn(noise, (0.0,) * 3, (deviation,) * 3)
+    cv2.randn(noise, np.zeros(3), np.full(3, float(deviation)))
     return cv2.add(frame, noise, dtype=cv2.CV_8U)
 
 

@@ -21,7 +21,7 @@ def on_street(frames: Sequence[Objects], data: Path) -> dict[str, float]:
     """py-motmetrics' figures for the people that have a track, matched at an IoU of 0.5."""
     import motmetrics
 
-    people = defaultdict(dict)
+    people: dict[int, dict[int, tuple[float, ...]]] = defaultdict(dict)
     for row in np.loadtxt(data / "video/street-tracks.txt", delimiter=","):
         people[int(row[0]) - 1][int(row[1])] = coco.corners(row[2:6], *STREET_SIZE)
     tally = motmetrics.MOTAccumulator(auto_id=True)
@@ -41,7 +41,8 @@ def agreement(frames: Sequence[Objects], reference: Sequence[Objects], rate: flo
     """F1, and the reference's tracks that stay a second without a break and are never matched."""
     hits = total = 0
     runs: Counter[int] = Counter()
-    lasting, matched = {}, set()
+    lasting: dict[int, str] = {}
+    matched: set[int | None] = set()
     for ours, theirs in zip(frames, reference, strict=True):
         taken = [i for i in coco.assign(detections(ours), detections(theirs)) if i is not None]
         hits, total = hits + len(taken), total + len(ours) + len(theirs)
