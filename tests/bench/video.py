@@ -16,7 +16,7 @@ from .detector_accuracy import DEFAULT_CONF
 from .tracks import Objects
 
 OPTIONS = {"sections": ["objects"], "fields": ["bbox", "score"]}
-PEER_FRAMES = 40  # to time it on a clip that has no true tracks; each frame costs it the same
+PEER_FRAMES = 25  # to time it; each frame costs it the same
 REFERENCE_RATE = 2.5  # frames a second that are run without reuse
 ALTERED_FRAMES = 200
 
@@ -69,16 +69,13 @@ def speed(data: Path) -> dict:
     """With the street's accuracy, since both come of one run."""
     detector_peers.prepare(data / "coco/train")
     context, public, results = Context(), clips.public(data), {}
-    for name, clip in (public | {"still": clips.still(public["street"], 600)}).items():
+    for name, clip in (public | {"still": clips.still(public["street"], 400)}).items():
         ours, our_time = with_oasis(context, clip)
-        theirs, their_time = with_peer(clip.first(None if name == "street" else PEER_FRAMES))
+        their_time = with_peer(clip.first(PEER_FRAMES))[1]
         figures: dict = {"oasis_ms": round(our_time, 2), "peer_ms": round(their_time, 1)}
         results[name] = figures | {"ratio": round(their_time / our_time, 2)}
         if name == "street":
-            results[name] |= {
-                "oasis": tracks.on_street(ours, data),
-                "peer": tracks.on_street(theirs, data),
-            }
+            results[name] |= tracks.on_street(ours, data)
     return results
 
 
@@ -94,4 +91,4 @@ def accuracy(data: Path) -> dict:
         ours = with_oasis(context, clip)[0][::step]
         photos = with_oasis(context, clip.every(step), no_reuse=True)[0]
         results[name] = tracks.agreement(ours, photos, REFERENCE_RATE)
-    return results
+    return results | {"peer on the street": tracks.on_street(with_peer(public["street"])[0], data)}
