@@ -29,6 +29,7 @@ def walk(launch, samples, tmp_path_factory):
     return folder / "walk.mkv"
 
 
+@pytest.mark.slow
 def test_a_snapshot_for_each_event(system_python, walk, tmp_path):
     zones = 'zones={"../door":[500,0,500,1000]}'
     arguments = walk.as_uri(), tmp_path / "out", zones, "size=352", "classes=person"
@@ -38,6 +39,7 @@ def test_a_snapshot_for_each_event(system_python, walk, tmp_path):
     assert {Image.open(event["file"]).size for event in events} == {(WIDTH, HEIGHT)}
 
 
+@pytest.mark.slow
 def test_each_plate_once(cli, walk):
     flags = "--sections=objects,text,events", "--size=352", "--classes=person"
     # The sample photos have no car.

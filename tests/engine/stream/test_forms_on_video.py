@@ -2,6 +2,8 @@
 
 from itertools import groupby
 
+import pytest
+
 from tests.bench.clips import noisy
 from tests.engine.stream.stage import Prop, frame, middle
 from tests.library import Stream
@@ -14,11 +16,13 @@ WHO = {
 OPEN = {"weather": {"enum": ["sunny", "foggy"]}}
 
 
+@pytest.mark.slow
 def test_the_first_frame_is_filled_in_as_a_photo(context, astronaut):
     pixels, form = frame(astronaut.at(220, 120)), PEOPLE | WHO
     assert Stream(context, form, size=352).push(pixels) == context.fill(pixels, form, size=352)
 
 
+@pytest.mark.slow
 def test_counts_and_boxes_keep_up_without_the_tower_and_do_not_flicker(context, astronaut):
     stream, counts = Stream(context, PEOPLE | WHO | OPEN, size=352), []
     for step in range(30):
@@ -31,6 +35,7 @@ def test_counts_and_boxes_keep_up_without_the_tower_and_do_not_flicker(context, 
     assert stream.stats.language.runs <= 3
 
 
+@pytest.mark.slow
 def test_a_still_scene_is_asked_about_once(context, astronaut):
     stream, still = Stream(context, OPEN), frame(astronaut.at(220, 120))
     forms = [stream.push(noisy(still, step)) for step in range(40)]

@@ -39,6 +39,7 @@ def test_this_is_no_change(context, astronaut, disturb):
     assert all(named(record, "person")[0]["track"] == 1 for record in records[1:])
 
 
+@pytest.mark.slow
 def test_a_burnt_in_clock_is_read_but_soon_neither_looked_at_nor_news(context):
     stream = Stream(context, rate=5, **QUICK | {"sections": ["objects", "text"]})
     news = []
@@ -76,6 +77,7 @@ def test_after_a_cut_the_frame_is_described_as_a_photo(context, astronaut):
     assert [one["track"] for one in named(records[4], "person")] > [1]
 
 
+@pytest.mark.slow
 def test_a_pan_moves_boxes_and_nothing_stops_or_starts(context, astronaut):
     wide = frame(astronaut.at(420, 120), behind=backdrop(1000))
     pans = [*[0] * 20, *range(0, 300, 10), *[300] * 20]
@@ -175,6 +177,7 @@ def test_live_frames_do_not_queue_up_behind_a_slow_model(context, astronaut):
     assert stream.report.analysed_pts == sent_next
 
 
+@pytest.mark.slow
 def test_the_language_model_does_not_hold_up_the_detector(context, astronaut):
     pixels = frame(astronaut.at(100, 120))
     talker = Stream(context, live=True, sections=["scene"])

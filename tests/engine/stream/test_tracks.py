@@ -85,6 +85,7 @@ def test_two_people_cross_and_each_keeps_their_track(context, astronaut):
     assert last == first[::-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_known", [True, False], ids=["a person", "something unknown"])
 def test_a_thing_that_others_pass_keeps_its_track_and_has_no_events(context, astronaut, is_known):
     passer = twin(astronaut) if is_known else Prop(np.full((240, 260, 3), 40, np.uint8))
