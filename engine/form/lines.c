@@ -6,7 +6,7 @@
 #define LIKE_HEIGHT 0.7f    /* the least ratio of two lines that belong together */
 #define FINEST_SCORE 0.0005 /* the reader rounds its scores */
 
-gboolean lines_tell_time(const char *text)
+static gboolean tells_time(const char *text)
 {
     /* A time has a colon, and a date its year and two marks. Plates have neither. */
     static GRegex *clock;
@@ -55,10 +55,20 @@ static gboolean is_stamp(const GArray *lines, const OasisPicture *picture, const
         const OasisText *other = &g_array_index(lines, OasisText, i);
         gboolean is_beside = (box.bottom < EDGE || box.top > 1 - EDGE) &&
                              share_a_row(box, true_shape(picture, other->box));
-        if ((other == line || is_beside) && lines_tell_time(other->string))
+        if ((other == line || is_beside) && tells_time(other->string))
             return TRUE;
     }
     return FALSE;
+}
+
+guint lines_hash(const GArray *lines, const OasisPicture *picture)
+{
+    guint hash = 0;
+    for (guint i = 0; i < lines->len; i++) {
+        const OasisText *line = &g_array_index(lines, OasisText, i);
+        hash += is_stamp(lines, picture, line) ? 0 : g_str_hash(line->string);
+    }
+    return hash;
 }
 
 static Passage join(const Passage *a, const Passage *b)

@@ -18,5 +18,5 @@ GArray *lines_offer(const GArray *lines, const OasisPicture *picture);
 /* Finite, even of a score of 1. */
 double lines_log_odds(double score);
 
-/* Whether it holds a time or a date. */
-gboolean lines_tell_time(const char *text);
+/* Of what they say, in any order, and without a camera's stamp. */
+guint lines_hash(const GArray *lines, const OasisPicture *picture);

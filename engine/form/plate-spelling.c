@@ -1,5 +1,7 @@
 #include "form/plate-spelling.h"
 
+#include "runtime/order.h"
+
 #include "form/words.h"
 
 #include <math.h>
@@ -172,8 +174,7 @@ static void extend(GArray *spellings, const Symbols *line, int at, Symbols plate
 static int likeliest_first(gconstpointer one, gconstpointer other)
 {
     const PlateSpelling *a = one, *b = other;
-    double lead = a->fidelity * a->likeness - b->fidelity * b->likeness;
-    return (lead < 0) - (lead > 0);
+    return higher_first(a->fidelity * a->likeness, b->fidelity * b->likeness);
 }
 
 static void spelling_clear(gpointer spelling)

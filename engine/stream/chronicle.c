@@ -27,23 +27,13 @@ static void trace_masks(Study *study, const GArray *members)
             g_array_index(members, Member, i).object.color;
 }
 
-/* Whether a form may take the tracks for all that the detector would find. */
-static gboolean tracks_everything(const OasisOptions *options)
+void chronicle_configure(Chronicle *chronicle, const OasisOptions *options)
 {
     g_autoptr(OasisOptions) usual = options_new_default();
-    return !options->classes && !options->keywords && options->conf <= usual->conf &&
-           options->max_objects >= usual->max_objects;
-}
-
-static guint hash_text(const GArray *lines, const OasisPicture *picture)
-{
-    g_autoptr(GArray) passages = lines_offer(lines, picture);
-    guint hash = 0;
-    for (guint i = 0; i < passages->len; i++) {
-        const Passage *passage = &g_array_index(passages, Passage, i);
-        hash += passage->is_stamp ? 0 : g_str_hash(passage->text);
-    }
-    return hash;
+    chronicle->needs = needs_of(options);
+    chronicle->tracks_everything = !options->classes && !options->keywords &&
+                                   options->conf <= usual->conf &&
+                                   options->max_objects >= usual->max_objects;
 }
 
 /* Sums, since order is no news. */
@@ -61,10 +51,10 @@ static guint hash_gist(const OasisRecord *record, const char *caption)
     return hash;
 }
 
-static OasisRecord *compose(const Sources *sources, const Moment *moment, guint *gist)
+static OasisRecord *compose(Chronicle *chronicle, const Sources *sources, const Moment *moment)
 {
     const OasisOptions *options = sources->options;
-    Needs needs = needs_of(options);
+    Needs needs = chronicle->needs;
     OasisRecord *record = record_new(options_sections(options));
     record->evidence.options = oasis_options_copy(options);
     g_auto(Study) study = study_begin(moment->picture, options, record);
@@ -78,7 +68,7 @@ static OasisRecord *compose(const Sources *sources, const Moment *moment, guint 
     g_autoptr(GArray) sightings = cast_sightings(sources->spotter, moment);
     g_array_append_vals(study.candidates, sightings->data, sightings->len);
     gboolean is_photo = sources->spotter->photo_at == moment->time;
-    if (needs.objects && (tracks_everything(options) || (is_photo && !options->keywords)))
+    if (needs.objects && (chronicle->tracks_everything || (is_photo && !options->keywords)))
         record->evidence.sightings = g_array_ref(sightings);
     if (needs.text)
         text_adopt(record, scribe_lines(sources->scribe));
@@ -90,7 +80,7 @@ static OasisRecord *compose(const Sources *sources, const Moment *moment, guint 
         g_free(track->label);
         track->label = g_strdup(g_array_index(record->objects, OasisObject, i).name);
     }
-    *gist = hash_gist(record, caption);
+    chronicle->gist = hash_gist(record, caption);
     return record;
 }
 
@@ -142,11 +132,11 @@ OasisRecord *chronicle_write(Chronicle *chronicle, const Sources *sources, const
     guint before = chronicle->gist + chronicle->text_gist;
     if (has_changed) {
         oasis_record_unref(chronicle->standing);
-        chronicle->standing = compose(sources, moment, &chronicle->gist);
+        chronicle->standing = compose(chronicle, sources, moment);
     }
     if (chronicle->readings != sources->scribe->lane.runs) {
         chronicle->readings = sources->scribe->lane.runs;
-        chronicle->text_gist = hash_text(chronicle->standing->text, moment->picture);
+        chronicle->text_gist = lines_hash(chronicle->standing->text, moment->picture);
     }
 
     OasisRecord *record = record_carry(chronicle->standing);

@@ -5,6 +5,8 @@
 
 /* Starts zeroed. */
 typedef struct {
+    Needs needs;
+    gboolean tracks_everything; /* a form may take the tracks for all that the detector finds */
     OasisRecord *standing; /* the record without track events; it is carried while nothing moves */
     gboolean is_provisional;
     guint64 last_seq;
@@ -19,6 +21,8 @@ typedef struct {
     Scribe *scribe;
     Narrator *narrator;
 } Sources;
+
+void chronicle_configure(Chronicle *chronicle, const OasisOptions *options);
 
 /* The record, short of its JSON. */
 OasisRecord *chronicle_write(Chronicle *chronicle, const Sources *sources, const Moment *moment,

@@ -82,7 +82,8 @@ void stream_configure(Stream *stream, const OasisOptions *options,
         office_configure(stream->office, options);
         return;
     }
-    Needs needs = needs_of(options);
+    chronicle_configure(&stream->chronicle, options);
+    Needs needs = stream->chronicle.needs;
     lane_configure(&stream->spotter.lane, needs.objects ? options : NULL);
     lane_configure(&stream->scribe.lane, needs.text ? options : NULL);
     lane_configure(&stream->narrator.lane, needs.vlm ? options : NULL);
@@ -157,9 +158,7 @@ static gboolean make_record(Stream *stream, GError **error)
     oasis_record_unref(report->record);
     report->record = chronicle_write(&stream->chronicle, &sources, moment, &report->is_news);
     const Lane *first = lanes[0]->options ? lanes[0] : lanes[1]->options ? lanes[1] : lanes[2];
-    report->analysed_pts = !first->options   ? moment->pts
-                           : first->is_ready ? first->seen_pts
-                                             : OASIS_NO_TIME;
+    report->analysed_pts = first->options ? lane_pts(first) : moment->pts;
     return TRUE;
 }
 
@@ -170,7 +169,7 @@ static gboolean make_answers(Stream *stream, const Evidence *earlier, GError **e
         return FALSE;
     const Lane *lane = office->quick.lane.options ? &office->quick.lane : &office->slow.lane;
     stream->report.answers = office->returns.answers;
-    stream->report.analysed_pts = lane->is_ready ? lane->seen_pts : OASIS_NO_TIME;
+    stream->report.analysed_pts = lane_pts(lane);
     stream->report.is_news = office->returns.is_news;
     office->returns.is_news = FALSE;
     return TRUE;

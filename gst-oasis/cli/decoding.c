@@ -2,6 +2,8 @@
 
 #include "photo.h"
 
+#include <oasis/oasis.h>
+
 #define LOOK_UP_MICROSECONDS 50000 /* for Ctrl-C; a pipe or a network disk may never answer */
 
 struct Decoding {
@@ -18,8 +20,8 @@ static gpointer decode(gpointer user_data)
     if (g_file_test(decoding->path, G_FILE_TEST_IS_DIR)) {
         g_autoptr(GDir) folder = g_dir_open(decoding->path, 0, &decoding->error);
         if (folder)
-            g_set_error(&decoding->error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                        "no photos in this folder");
+            g_set_error(&decoding->error, OASIS_ERROR, OASIS_ERROR_IMAGE,
+                        "invalid image: no photos in this folder");
     } else {
         decoding->photo = gst_oasis_photo_load(decoding->path, &decoding->error);
     }

@@ -20,7 +20,7 @@ from tests.library import BUILD, Context, Stream
 from . import clips
 
 SIZE, RATE, SECONDS = (1280, 720), 15, 75
-COUNTS = (1, 4)  # of cameras; the first is the busy one
+COUNTS = (1, 2, 4, 8)  # of cameras; the first is the busy one
 WARM_UP = 8  # seconds, in which every camera gets its first record
 
 # A quiet camera shows the empty room, where someone is suddenly seen every so often.
@@ -29,7 +29,8 @@ EMPTY_FRAME, VISITOR_FRAMES = 209, (80, 340, 620, 760, 1035, 1180, 1315)
 
 
 def quiet(data: Path, rate: int, every: int, first_visit: float) -> Iterator[np.ndarray]:
-    room = list(clips.public(data)["room"].frames())
+    wanted = {EMPTY_FRAME} | {n + i for n in VISITOR_FRAMES for i in range(10 * VISIT_SECONDS)}
+    room = {n: one for n, one in enumerate(clips.public(data)["room"].frames()) if n in wanted}
     empties = cycle([clips.noisy(room[EMPTY_FRAME], seed, 3) for seed in range(7)])
     yield from islice(empties, round(first_visit * rate))
     for start in cycle(VISITOR_FRAMES):
@@ -111,12 +112,13 @@ def watch(paths: list[Path], log: str) -> tuple[dict[int, list[Arrival]], float,
 
 
 def delays(camera: int, lines: list[Arrival], start: float) -> Iterator[float]:
-    """From when a visitor's first frame was due to the line that has them; at most their stay."""
+    """From when a visitor's first frame was due to the line that has them. It is their whole stay
+    if they are missed, or if someone was wrongly there just before."""
     for visit in np.arange(first_visit(camera), SECONDS - VISIT_SECONDS, VISIT_EVERY):
-        seen = (
-            one.at - start - visit for one in lines if one.has_person and one.pts > visit - 0.01
-        )
-        yield min(next(seen, VISIT_SECONDS), VISIT_SECONDS)
+        first = next(n for n, one in enumerate(lines) if one.pts > visit - 0.01)
+        seen = (one.at - start - visit for one in lines[first:] if one.has_person)
+        wait = VISIT_SECONDS if lines[first - 1].has_person else next(seen, VISIT_SECONDS)
+        yield min(wait, VISIT_SECONDS)
 
 
 def spread(seconds: list[float]) -> dict[str, float]:
@@ -151,11 +153,12 @@ def speed(data: Path) -> dict:
 
 
 def accuracy(data: Path) -> dict:
-    """Resident megabytes by the minute, over an hour of the room with 30 visitors."""
+    """Megabytes above those of the first minute, over an hour of the room with 30 visitors."""
     stream, resident = Stream(Context(), size=320), {}
     for index, frame in enumerate(islice(quiet(data, 10, 120, 5), 60 * 600), 1):
         stream.push_as_text(frame)
         if index // 600 in (1, 5, 10, 20, 40, 60) and index % 600 == 0:
-            pages = int(Path("/proc/self/statm").read_text().split()[1])
-            resident[str(index // 600)] = round(pages * os.sysconf("SC_PAGE_SIZE") / 1e6, 1)
-    return {"resident_mb_by_minute": resident}
+            status = Path("/proc/self/status").read_text()
+            resident[index // 600] = sum(map(int, re.findall(r"(?:RssAnon|VmSwap):\s*(\d+)", status)))
+    growth = {minute: round((kib - resident[1]) * 1024 / 1e6, 1) for minute, kib in resident.items()}
+    return {"growth_mb_by_minute": growth}

@@ -160,7 +160,7 @@ def test_a_bad_photo_fails_alone(find_objects, photo, photo_file, record, tmp_pa
     first, *failures, last = result.lines
     assert first["record"] == last["record"] == record  # a folder makes each line name its file
     for (name, cause), failure in zip(causes.items(), failures, strict=True):
-        assert name == "folder" or failure["error"].startswith("invalid image: ")
+        assert failure["error"].startswith("invalid image: ")
         assert cause in failure["error"]
         assert f"{name}: {failure['error']}" in result.stderr
 

@@ -5,6 +5,7 @@
 #include "ops/box.h"
 #include "runtime/error.h"
 #include "runtime/json-input.h"
+#include "runtime/order.h"
 
 #include <math.h>
 
@@ -140,8 +141,7 @@ static OasisBox read_box(const float *outputs)
 
 static int best_first(gconstpointer a, gconstpointer b)
 {
-    float first = ((const Detection *)a)->score, second = ((const Detection *)b)->score;
-    return (first < second) - (first > second);
+    return higher_first(((const Detection *)a)->score, ((const Detection *)b)->score);
 }
 
 /* From log odds, in falling order, to scores. */

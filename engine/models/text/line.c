@@ -1,5 +1,7 @@
 #include "models/text/line.h"
 
+#include "runtime/order.h"
+
 #include <math.h>
 
 /* Bounds the time that a picture full of text-like clutter takes. */
@@ -20,14 +22,9 @@ static float promise(const Curve *curve)
     return curve->score - 0.15f * octaves * octaves;
 }
 
-static int descending(float a, float b)
-{
-    return (a < b) - (a > b);
-}
-
 static int by_promise(gconstpointer a, gconstpointer b)
 {
-    return descending(promise(a), promise(b));
+    return higher_first(promise(a), promise(b));
 }
 
 static gboolean same_line(const Curve *a, const Curve *b)
@@ -82,7 +79,7 @@ static float worth(const Line *line)
 
 static int by_worth(gconstpointer a, gconstpointer b)
 {
-    return descending(worth(a), worth(b));
+    return higher_first(worth(a), worth(b));
 }
 
 static gboolean displaces(const Line *better, const Line *worse)
@@ -93,7 +90,7 @@ static gboolean displaces(const Line *better, const Line *worse)
 
 static int by_score(gconstpointer a, gconstpointer b)
 {
-    return descending(((const Line *)a)->score, ((const Line *)b)->score);
+    return higher_first(((const Line *)a)->score, ((const Line *)b)->score);
 }
 
 void lines_keep_best(GArray *lines, float min_score, guint max_lines)
@@ -122,12 +119,12 @@ void lines_drop_overlaps(GArray *lines, float enough)
 
 static int by_down(gconstpointer a, gconstpointer b)
 {
-    return descending(((const Line *)b)->down, ((const Line *)a)->down);
+    return higher_first(((const Line *)b)->down, ((const Line *)a)->down);
 }
 
 static int by_across(gconstpointer a, gconstpointer b)
 {
-    return descending(((const Line *)b)->across, ((const Line *)a)->across);
+    return higher_first(((const Line *)b)->across, ((const Line *)a)->across);
 }
 
 /* Whether the middle of the shorter line is level with the longer one, carried on straight. */

@@ -1,5 +1,7 @@
 #include "stream/lanes/cast.h"
 
+#include "runtime/order.h"
+
 /* Seconds a frame, from which a thing may be gone before it is seen twice. */
 #define SLOW_VIDEO 0.45
 
@@ -8,19 +10,14 @@ static int by_rank(gconstpointer a, gconstpointer b)
     return ((const Member *)a)->track->last.rank - ((const Member *)b)->track->last.rank;
 }
 
-static int compare_scores(float first, float second)
-{
-    return (first < second) - (first > second);
-}
-
 static int best_member_first(gconstpointer a, gconstpointer b)
 {
-    return compare_scores(((const Member *)a)->object.score, ((const Member *)b)->object.score);
+    return higher_first(((const Member *)a)->object.score, ((const Member *)b)->object.score);
 }
 
 static int best_sighting_first(gconstpointer a, gconstpointer b)
 {
-    return compare_scores(((const Sighting *)a)->score, ((const Sighting *)b)->score);
+    return higher_first(((const Sighting *)a)->score, ((const Sighting *)b)->score);
 }
 
 static OasisObject as_found(const Track *track)
@@ -70,10 +67,11 @@ GArray *cast_sightings(const Spotter *spotter, const Moment *moment)
     gboolean has_colours = options && options_fields(options) & FIELD_DESCRIPTION;
     for (guint i = 0; options && i < spotter->tracker.tracks->len; i++) {
         const Track *track = tracker_at(&spotter->tracker, i);
+        if (!tracker_shows(track, options->roi))
+            continue;
         OasisObject object = as_tracked(track, options->roi);
         Sighting sighting = {object.name, object.score, object.box, has_colours, object.color};
-        if (tracker_shows(track, options->roi))
-            g_array_append_val(sightings, sighting);
+        g_array_append_val(sightings, sighting);
     }
     g_array_sort(sightings, best_sighting_first);
     return sightings;

@@ -84,7 +84,7 @@ static gboolean picture_has_changed(Clerk *clerk, const Moment *moment)
 }
 
 /* What is there, wherever it is. A track begins and ends some frames after its pixels change. */
-static guint gist_of(const Clerk *clerk, const Evidence *evidence)
+static guint gist_of(const Clerk *clerk, const Evidence *evidence, const OasisPicture *picture)
 {
     guint hash = 0;
     gboolean needs_objects = clerk->needs & (1U << NEED_SIGHTINGS | 1U << NEED_COLOURS);
@@ -92,12 +92,8 @@ static guint gist_of(const Clerk *clerk, const Evidence *evidence)
         const Sighting *sighting = &g_array_index(evidence->sightings, Sighting, i);
         hash += sighting->score >= COUNTED_SCORE ? g_str_hash(sighting->name) : 0;
     }
-    gboolean needs_lines = clerk->needs & 1U << NEED_LINES;
-    for (guint i = 0; needs_lines && evidence->lines && i < evidence->lines->len; i++) {
-        const char *string = g_array_index(evidence->lines, OasisText, i).string;
-        hash += lines_tell_time(string) ? 0 : g_str_hash(string);
-    }
-    return hash;
+    gboolean has_lines = clerk->needs & 1U << NEED_LINES && evidence->lines;
+    return hash + (has_lines ? lines_hash(evidence->lines, picture) : 0);
 }
 
 static gboolean is_due(Clerk *clerk, const Moment *moment)
@@ -114,9 +110,10 @@ static gboolean is_due(Clerk *clerk, const Moment *moment)
         return FALSE;
     gboolean has_moved = clerk->evidence->sightings != clerk->last.sightings ||
                          clerk->evidence->lines != clerk->last.lines;
-    return (has_moved && clerk->gap < ZONE_GAP) ||
-           gist_of(clerk, clerk->evidence) != gist_of(clerk, &clerk->last) ||
-           picture_has_changed(clerk, moment);
+    if (has_moved && (clerk->gap < ZONE_GAP || gist_of(clerk, clerk->evidence, moment->picture) !=
+                                                   gist_of(clerk, &clerk->last, moment->picture)))
+        return TRUE;
+    return picture_has_changed(clerk, moment);
 }
 
 static Errand *plan(gpointer owner, const Moment *moment)

@@ -1,5 +1,7 @@
 #include "stream/lanes/framing.h"
 
+#include "runtime/order.h"
+
 /* In the detector's pixels. It needs things to be this large, with room round them, and it finds
  * little in a small picture however large they are in it. */
 #define WANTED_SIDE 56.f
@@ -64,8 +66,7 @@ static OasisBox with_room(const Ground *ground, OasisBox box)
 
 static int most_urgent_first(gconstpointer a, gconstpointer b)
 {
-    float first = ((const Wish *)a)->urgency, second = ((const Wish *)b)->urgency;
-    return (first < second) - (first > second);
+    return higher_first(((const Wish *)a)->urgency, ((const Wish *)b)->urgency);
 }
 
 static Ground survey(const OasisOptions *options, const OasisPicture *picture,

@@ -96,6 +96,12 @@ gboolean lane_collect(Lane *lane, const Moment *moment, GError **error);
 /* Sends an errand if one is due. Unless the stream is live, it then waits and takes it in. */
 gboolean lane_dispatch(Lane *lane, Moment *moment, GError **error);
 
+/* Of the frame that its results are from. */
+static inline guint64 lane_pts(const Lane *lane)
+{
+    return lane->is_ready ? lane->seen_pts : OASIS_NO_TIME;
+}
+
 static inline gboolean lane_is_waiting(const Lane *lane)
 {
     return lane->options && !lane->is_ready;

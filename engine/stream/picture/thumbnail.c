@@ -119,7 +119,11 @@ void thumbnail_forget(Thumbnail *thumbnail)
 Thumbnail thumbnail_copy(const Thumbnail *thumbnail)
 {
     Thumbnail copy = *thumbnail;
-    point_into(&copy, g_memdup2(thumbnail->colours, BYTES_EACH * pixels_of(thumbnail)));
+    gsize pixels = pixels_of(thumbnail);
+    copy.colours = g_memdup2(thumbnail->colours, thumbnail->steady - thumbnail->colours);
+    copy.luma = copy.colours + 4 * pixels;
+    copy.background = copy.luma + pixels;
+    copy.steady = copy.earlier[0] = copy.earlier[1] = NULL;
     return copy;
 }
 

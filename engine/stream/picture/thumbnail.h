@@ -34,6 +34,7 @@ gboolean thumbnail_take(Thumbnail *thumbnail, const Kernels *kernels, const Oasi
 void thumbnail_learn(Thumbnail *thumbnail, double step);
 void thumbnail_forget(Thumbnail *thumbnail);
 
+/* Without `steady` and `earlier`. */
 Thumbnail thumbnail_copy(const Thumbnail *thumbnail);
 void thumbnail_clear(Thumbnail *thumbnail);
 

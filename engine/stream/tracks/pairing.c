@@ -1,5 +1,7 @@
 #include "stream/tracks/pairing.h"
 
+#include "runtime/order.h"
+
 /* A cost is a sum of squared deviations, each over its usual size. */
 #define PLACE_BY_EXTENT 0.2f
 #define PLACE_BY_SIDE 0.08f
@@ -70,8 +72,7 @@ static float cost_of(const Track *track, const Finding *finding, const Palette *
 
 static int cheapest_first(gconstpointer a, gconstpointer b)
 {
-    float first = ((const Pair *)a)->cost, second = ((const Pair *)b)->cost;
-    return (first > second) - (first < second);
+    return higher_first(((const Pair *)b)->cost, ((const Pair *)a)->cost);
 }
 
 /* The cheapest pair first can leave a neighbour with a poor one. This swaps where that pays. */

@@ -1,7 +1,7 @@
 /* The tracks of one stream: how they begin, are corrected by the detector, and end. */
 #pragma once
 
-#include "stream/tracks/track.h"
+#include "stream/tracks/look.h"
 
 typedef struct {
     GPtrArray *tracks; /* oldest first */
@@ -9,19 +9,6 @@ typedef struct {
     int last_number;
     gboolean has_changed; /* in what it shows; the caller clears it */
 } Tracker;
-
-/* A run of the detector, on a frame that may be some way back. */
-typedef struct {
-    OasisBox region;
-    float zoom; /* 1 is the scale of a look at the whole picture */
-    gboolean is_whole;
-    gboolean is_fresh; /* the first since a cut */
-    double time;
-    OasisPoint drift;
-    Thumbnail thumbnail;
-    GArray *changed;  /* boxes of the unexplained change that it was meant for */
-    GArray *findings; /* objects in order, and then faint ones */
-} Look;
 
 void tracker_init(Tracker *tracker);
 void tracker_clear(Tracker *tracker);
