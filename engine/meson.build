@@ -17,14 +17,16 @@ templates = gemm_template + files(
   'kernels/simd/pixels.c',
   'kernels/simd/tokens.c',
 )
+winograd_template = files('kernels/simd/winograd.c')
+avx512 = ['-mfma', '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl']
 # Arm's compilers otherwise start more products than there are registers for.
 in_order = cc.get_id() == 'clang' ? ['-mllvm=-enable-misched=false'] : ['-fno-schedule-insns']
 variants = {
   'x86_64': {
-    'avx2': [templates, ['-mavx2', '-mfma']],
+    'avx2': [templates + winograd_template, ['-mavx2', '-mfma']],
     'avxvnni': [gemm_template, ['-mavx2', '-mfma', '-mavxvnni']],
-    'avx512': [templates,
-      ['-mfma', '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512vnni']],
+    'avx512bw': [gemm_template + winograd_template, avx512],
+    'avx512': [templates, avx512 + ['-mavx512vnni']],
   },
   'aarch64': {
     'neon': [templates, in_order],
@@ -71,6 +73,7 @@ engine_lib = static_library('engine',
   'ops/sample.c',
   'ops/tensor.c',
   'ops/tokens.c',
+  'ops/winograd.c',
   'store/array.c',
   'store/built-in.c',
   'store/model-file.c',

@@ -48,7 +48,8 @@ def test_clang_tidy(checks):
 @with_and_without_analyser
 def test_clang_tidy_for_arm(checks):
     differing = [file for file in sources("**/*.c") if "__aarch64__" in file.read_text()]
-    tidy(sources("kernels/simd/*.c") + differing, "build-arm", checks)
+    templates = [file for file in sources("kernels/simd/*.c") if file.stem != "winograd"]
+    tidy(templates + differing, "build-arm", checks)
 
 
 @pytest.mark.parametrize("command", ["ruff check", "ruff format --check", "mypy"])

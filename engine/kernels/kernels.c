@@ -6,10 +6,15 @@
 
 void kernels_init(Kernels *kernels, CpuPath path)
 {
+    kernels->winograd = NULL;
     USE_VARIANT(c);
 #if defined(__x86_64__)
     if (path >= CPU_PATH_AVX2)
         USE_VARIANT(avx2);
+    if (path == CPU_PATH_AVX2)
+        winograd_kernels_avx2(kernels);
+    if (path == CPU_PATH_AVX512BW)
+        gemm_kernels_avx512bw(kernels), winograd_kernels_avx512bw(kernels);
     if (path == CPU_PATH_AVXVNNI)
         gemm_kernels_avxvnni(kernels);
     if (path == CPU_PATH_AVX512)

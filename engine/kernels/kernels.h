@@ -97,6 +97,26 @@ typedef struct {
     int prefetch_lines; /* how much of the next panel each tile brings into the cache */
 } Gemm;
 
+/* A 3x3 convolution of bytes by Winograd's F(2x2, 3x3): a tile of 2x2 outputs takes 16 products of
+ * shorts for each pair of channels, in place of 36 of bytes. All is in integers, so the result is
+ * exactly gemm's. */
+#define WINOGRAD_POINTS 16
+#define WINOGRAD_TILES 6     /* that are in the registers together */
+#define WINOGRAD_CHANNELS 64 /* inputs and outputs are multiples of this */
+
+typedef struct {
+    const guint8 *input; /* the top left corner of its border */
+    ptrdiff_t input_row_step;
+    int channels, outputs;
+    int across; /* tiles in a row */
+    /* [outputs / max_panel_width][WINOGRAD_POINTS][channels / 2][max_panel_width][2], times 4 */
+    const gint16 *weights;
+    const gint32 *bias;
+    const float *scale;
+    guint8 *output;
+    ptrdiff_t output_row_step;
+} Winograd;
+
 /* c[m][n] = sum over k of a[m * a_row_step + k * a_depth_step] * b[k][n]. Steps count floats. */
 typedef struct {
     const float *a, *b;
@@ -132,6 +152,10 @@ typedef struct {
     int max_panel_width;
     int tile_pixels; /* gemm is fastest on multiples of this */
     void (*gemm)(const Gemm *gemm, int first_pixel, int pixels, int first_channel, int channels);
+
+    /* NULL where gemm is as fast. `scratch` holds WINOGRAD_POINTS * channels shorts for each tile,
+     * in whole WINOGRAD_TILES. */
+    void (*winograd)(const Winograd *layer, int first_tile, int tiles, gint16 *scratch);
 
     /* The largest of `count` runs of bytes; `length` in blocks. */
     void (*max_bytes)(guint8 *out, const guint8 *const *runs, int count, int length);

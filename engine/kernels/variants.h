@@ -14,6 +14,11 @@ DECLARE_VARIANT(avx2);
 DECLARE_VARIANT(avx512);
 DECLARE_VARIANT(neon);
 
-/* These add only a dot product to avx2 and neon. */
+/* These have only integer kernels, and take the rest from avx2 and neon. */
+void gemm_kernels_avx512bw(Kernels *kernels);
 void gemm_kernels_avxvnni(Kernels *kernels);
 void gemm_kernels_dotprod(Kernels *kernels);
+
+/* With a dot product of bytes, the direct way is as fast. */
+void winograd_kernels_avx2(Kernels *kernels);
+void winograd_kernels_avx512bw(Kernels *kernels);

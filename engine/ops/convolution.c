@@ -1,5 +1,7 @@
 #include "ops/convolution.h"
 
+#include "ops/winograd.h"
+
 /* About 8 microseconds, which bounds how long a thread waits at the end of a layer. */
 #define TASK_PRODUCTS (4 << 20)
 
@@ -8,11 +10,17 @@ void dense_take_memory(Dense *dense, const Kernels *kernels, Arena *arena)
     dense->panel_width = MIN(kernels->max_panel_width, dense->outputs & -dense->outputs);
     dense->bias = arena_take(arena, dense->outputs * sizeof *dense->bias);
     dense->scale = arena_take(arena, dense->outputs * sizeof *dense->scale);
-    dense->weights = arena_take(arena, (gsize)dense->outputs * dense_row_size(dense));
+    dense->is_winograd &= kernels->winograd != NULL;
+    gsize row = dense->is_winograd ? winograd_tile_size(dense) : (gsize)dense_row_size(dense);
+    dense->weights = arena_take(arena, dense->outputs * row);
 }
 
 void dense_set_weights(Dense *dense, const gint8 *rows)
 {
+    if (dense->is_winograd) {
+        winograd_set_weights(dense, rows);
+        return;
+    }
     gint8 *to = dense->weights;
     for (int panel = 0; panel < dense->outputs; panel += dense->panel_width)
         for (int k = 0; k < dense_row_size(dense); k += GEMM_GROUP)

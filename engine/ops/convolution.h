@@ -14,6 +14,7 @@ typedef struct {
     WeightBits bits;
     const float *offset;  /* NULL, or a bias in floats, for inputs that have `steps` */
     const float *balance; /* NULL, or a factor for each input: see rotated.h */
+    gboolean is_winograd; /* ask for it with winograd_prefer() */
 } Dense;
 
 /* The bytes that hold one output's weights. */

@@ -9,7 +9,7 @@
 static const char *const path_names[N_CPU_PATHS + 1] = {
     "c",
 #if defined(__x86_64__)
-    "avx2", "avxvnni", "avx512",
+    "avx2", "avxvnni", "avx512bw", "avx512",
 #elif defined(__aarch64__)
     "neon", "dotprod",
 #endif
@@ -28,9 +28,10 @@ gboolean cpu_has_path(CpuPath path)
         return path == CPU_PATH_C;
     if (path == CPU_PATH_AVXVNNI)
         return __builtin_cpu_supports("avxvnni") != 0;
-    if (path == CPU_PATH_AVX512)
-        return __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
-               __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq");
+    if (path >= CPU_PATH_AVX512BW)
+        return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
+               __builtin_cpu_supports("avx512dq") &&
+               (path == CPU_PATH_AVX512BW || __builtin_cpu_supports("avx512vnni"));
 #elif defined(__aarch64__)
     if (path == CPU_PATH_DOTPROD)
         return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;

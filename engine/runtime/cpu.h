@@ -12,6 +12,7 @@ typedef enum {
 #if defined(__x86_64__)
     CPU_PATH_AVX2,
     CPU_PATH_AVXVNNI,
+    CPU_PATH_AVX512BW,
     CPU_PATH_AVX512,
 #elif defined(__aarch64__)
     CPU_PATH_NEON,

@@ -1,5 +1,5 @@
 wrapped = []
-foreach op : ['convolve', 'linear', 'max_pool', 'attend', 'layer_norm', 'tokens_to_bytes']
+foreach op : ['convolve', 'linear', 'winograd_convolve', 'max_pool', 'attend', 'layer_norm', 'tokens_to_bytes']
   wrapped += '-Wl,--wrap=' + op
 endforeach
 executable('profile', 'profile.c', dependencies: engine_dep, link_args: wrapped)

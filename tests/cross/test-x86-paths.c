@@ -26,7 +26,8 @@ static void test_choice(void)
         {"fma", "", "c"},
         {"avx2", "avx512", "c"},
         {HASWELL, "", "avx2"},
-        {SKYLAKE_SERVER, "", "avx2"},
+        {SKYLAKE_SERVER, "", "avx512bw"},
+        {ICE_LAKE, "avx512bw", "avx512bw"},
         {ALDER_LAKE, "", "avxvnni"},
         {ALDER_LAKE, "avx512", "avxvnni"},
         {ALDER_LAKE, "AVX2", "avx2"},
@@ -52,7 +53,7 @@ static void test_foreign_name(void)
     features = HASWELL;
     g_setenv("OASIS_CPU", "neon", TRUE);
     g_assert_false(cpu_choose_path(&path, &error));
-    g_assert_true(g_str_has_suffix(error->message, "one of c, avx2, avxvnni, avx512"));
+    g_assert_true(g_str_has_suffix(error->message, "one of c, avx2, avxvnni, avx512bw, avx512"));
 }
 
 int main(int argc, char **argv)

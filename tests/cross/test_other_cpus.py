@@ -71,7 +71,7 @@ def test_newer_x86_kernels_in_simde(build_dir, tmp_path):
 
     # These come before the library, and so take the place of its own.
     units = [("AVXVNNI", templates / "gemm.c")]
-    units += [("AVX512", source) for source in templates.glob("*.c")]
+    units += [("AVX512", source) for source in templates.glob("*.c") if source.stem != "winograd"]
     objects = [tmp_path / f"{variant}-{source.stem}.o" for variant, source in units]
     for (variant, source), output in zip(units, objects, strict=True):
         run("clang-22", *emulated, f"-DVARIANT_{variant}", "-O1", "-c", source, "-o", output)

@@ -4,6 +4,7 @@
 #include "ops/pool.h"
 #include "ops/quantizer.h"
 #include "ops/resize.h"
+#include "ops/winograd.h"
 #include "random.h"
 
 #include <math.h>
@@ -78,6 +79,56 @@ static void check_convolution(const Compute *compute)
     }
     g_assert_cmpfloat(sqrt(noise / signal), <, 0.02);
     g_assert_cmpfloat_with_epsilon(actual[0], bias[0], 1e-5);
+}
+
+static void run_square(const Compute *compute, Dense dense, const Dense *plain, const Tensor *input,
+                       const Tensor *output)
+{
+    g_auto(Arena) arena = {0};
+    g_assert_true(
+        arena_lay_out(&arena, take_dense, (gpointer[]){&dense, (gpointer)compute->kernels}, NULL));
+    dense_set_weights(&dense, plain->weights);
+    memcpy(dense.bias, plain->bias, dense.outputs * sizeof(gint32));
+    memcpy(dense.scale, plain->scale, dense.outputs * sizeof(float));
+    g_autofree guint8 *scratch = g_malloc(winograd_scratch_size(compute));
+    Window window = window_square(input, 3, 1);
+    if (dense.is_winograd)
+        winograd_convolve(compute, &dense, input, scratch, output);
+    else
+        convolve(compute, &dense, &window, 1, NULL, output);
+}
+
+/* On a path that has it, Winograd's way gives the very bytes that plain C's direct one does. */
+static void check_winograd(const Compute *compute)
+{
+    int channels = WINOGRAD_CHANNELS * random_between(1, 2);
+    int outputs = WINOGRAD_CHANNELS * random_between(1, 2);
+    int width = 2 * random_between(1, 7), height = 2 * random_between(1, 4);
+    g_autofree gint8 *weights = (gint8 *)random_bytes(outputs * 9 * channels);
+    for (int k = 0; k < outputs * 9 * channels; k += 2) {
+        weights[k] = (gint8)MAX(weights[k], -G_MAXINT8);
+        int sum = weights[k] + weights[k + 1];
+        weights[k + 1] = (gint8)(CLAMP(sum, -GEMM_PAIR_LIMIT, GEMM_PAIR_LIMIT) - weights[k]);
+    }
+    g_autofree gint32 *bias = g_new(gint32, outputs);
+    for (int i = 0; i < outputs; i++)
+        bias[i] = random_between(0, 600000);
+    g_autofree float *scale = random_floats(outputs, 1e-4f, 3e-4f);
+    g_autofree guint8 *bytes = random_bytes(tensor_bytes_size(width, height, channels, 1));
+    Tensor input = tensor_bytes(bytes, width, height, channels, 1);
+
+    gsize size = tensor_bytes_size(width, height, outputs, 0);
+    g_autofree guint8 *expected = g_malloc(size), *actual = g_malloc(size);
+    Tensor direct = tensor_bytes(expected, width, height, outputs, 0);
+    Tensor output = tensor_bytes(actual, width, height, outputs, 0);
+    Dense dense = {outputs, 9 * channels, .weights = weights, .bias = bias, .scale = scale};
+    Kernels plain;
+    kernels_init(&plain, CPU_PATH_C);
+    run_square(&(Compute){compute->team, &plain}, dense, &dense, &input, &direct);
+    winograd_prefer(&dense);
+    g_assert_true(dense.is_winograd);
+    run_square(compute, dense, &dense, &input, &output);
+    g_assert_cmpmem(actual, size, expected, size);
 }
 
 static void check_pool(const Compute *compute)
@@ -233,6 +284,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/convolution", check_convolution, run_check);
+    g_test_add_data_func("/winograd", check_winograd, run_check);
     g_test_add_data_func("/pool", check_pool, run_check);
     g_test_add_data_func("/attention", check_attention, run_check);
     g_test_add_data_func("/resize", check_resize, run_check);

@@ -204,7 +204,7 @@ typedef struct OasisContext OasisContext;
 
 typedef struct {
     const char *model_dir;
-    const char *cpu_path; /* "c", "avx2", "avxvnni", "avx512", "neon" or "dotprod" */
+    const char *cpu_path; /* as OASIS_CPU names it, such as "avx2" */
     int threads;
 } OasisContextInfo;
 

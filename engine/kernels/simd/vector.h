@@ -15,6 +15,8 @@
 
 #if defined(VARIANT_AVX512)
 #include "kernels/x86/avx512.h"
+#elif defined(VARIANT_AVX512BW)
+#include "kernels/x86/avx512bw.h"
 #elif defined(VARIANT_AVXVNNI)
 #include "kernels/x86/avxvnni.h"
 #elif defined(VARIANT_AVX2)

@@ -1,4 +1,4 @@
-/* What the two paths with 256-bit vectors share. avx512.h says what each operation does. */
+/* What the two paths with 256-bit vectors share. zmm.h says what each operation does. */
 #pragma once
 
 #include "kernels/x86/common.h"

@@ -2,12 +2,18 @@
 
 #include "models/names.h"
 #include "ops/pool.h"
+#include "ops/winograd.h"
 
 #include <math.h>
 
 #define STEM_SIZE 7
 #define STEM_BORDER (STEM_SIZE / 2)
 #define INPUT_CHANNELS 4
+
+static int block_stride(int stage, int block)
+{
+    return stage > 0 && block == 0 ? 2 : 1;
+}
 
 /* Packing. A range has the name of the layer that gives it. All blocks of a stage share one set of
  * steps, so that residuals add in place; only their means differ. */
@@ -67,6 +73,9 @@ void backbone_load(Backbone *backbone, Loader *loader)
             load_dense(loader, &block->reduce, NAME("%s.reduce", name), channels, 0);
             load_dense(loader, &block->spatial, NAME("%s.spatial", name), 9 * block->reduce.outputs,
                        0);
+            /* The last stage's sides may be odd, and its weights would outgrow the cache. */
+            if (block_stride(stage, i) == 1 && stage < BACKBONE_STAGES - 1)
+                winograd_prefer(&block->spatial);
             load_dense(loader, &block->expand, NAME("%s.expand", name),
                        block->spatial.outputs + (i ? 0 : channels), i ? channels : 0);
             channels = block->expand.outputs;
@@ -79,12 +88,8 @@ void backbone_load(Backbone *backbone, Loader *loader)
 
 /* Running. */
 
-static int block_stride(int stage, int block)
-{
-    return stage > 0 && block == 0 ? 2 : 1;
-}
-
-void backbone_take_memory(const Backbone *backbone, BackboneMemory *memory, Arena *arena)
+void backbone_take_memory(const Backbone *backbone, const Compute *compute, BackboneMemory *memory,
+ Arena *arena)
 {
     int width = memory->width / 4, height = memory->height / 4;
     gsize stem[BACKBONE_STAGES] = {
@@ -106,6 +111,7 @@ void backbone_take_memory(const Backbone *backbone, BackboneMemory *memory, Aren
         arena, tensor_bytes_size(memory->width, memory->height, INPUT_CHANNELS, STEM_BORDER));
     memory->reduced = arena_take(arena, reduced);
     memory->mixed = arena_take(arena, mixed);
+    memory->scratch = arena_take(arena, winograd_scratch_size(compute));
 }
 
 Tensor backbone_input(const BackboneMemory *memory)
@@ -148,7 +154,10 @@ static Tensor run_block(const Bottleneck *block, const Compute *compute,
     tensor_fill_border(&reduced, 1, NULL);
     linear(compute, &block->reduce, input, NULL, &reduced);
     Window window = window_square(&reduced, 3, stride);
-    convolve(compute, &block->spatial, &window, 1, NULL, &mixed);
+    if (block->spatial.is_winograd)
+        winograd_convolve(compute, &block->spatial, &reduced, memory->scratch, &mixed);
+    else
+        convolve(compute, &block->spatial, &window, 1, NULL, &mixed);
     if (stage_memory) {
         Window both[] = {window_square(&mixed, 1, 1), window_square(input, 1, stride)};
         convolve(compute, &block->expand, both, 2, NULL, &output);

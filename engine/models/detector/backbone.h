@@ -26,14 +26,14 @@ typedef struct {
  * two streams. */
 typedef struct {
     int width, height; /* multiples of BACKBONE_STRIDE */
-    guint8 *input, *streams[BACKBONE_STAGES], *reduced, *mixed;
+    guint8 *input, *streams[BACKBONE_STAGES], *reduced, *mixed, *scratch;
 } BackboneMemory;
 
 /* Returns the name of the result's range, for g_free(). */
 char *backbone_pack(Packer *packer);
 void backbone_load(Backbone *backbone, Loader *loader);
 
-void backbone_take_memory(const Backbone *backbone, BackboneMemory *memory, Arena *arena);
+void backbone_take_memory(const Backbone *backbone, const Compute *compute, BackboneMemory *memory, Arena *arena);
 
 /* Where the picture goes. */
 Tensor backbone_input(const BackboneMemory *memory);

@@ -107,7 +107,7 @@ static void lay_out(Arena *arena, gpointer data)
 {
     Memory *memory = data;
     const Detector *detector = memory->detector;
-    backbone_take_memory(&detector->backbone, &memory->backbone, arena);
+    backbone_take_memory(&detector->backbone, memory->compute, &memory->backbone, arena);
     transformer_take_memory(&detector->transformer, memory->compute, &memory->transformer, arena);
     heads_take_memory(&detector->heads, detector->transformer.n_queries, &memory->heads, arena);
 }
