@@ -117,9 +117,12 @@ static void pass_orientation_on(GstOasisCameraSrc *self, GstEvent *taken)
     if (GST_EVENT_TYPE(event) != GST_EVENT_TAG)
         return;
     gst_event_parse_tag(event, &tags);
+    /* Not gst_element_send_event(): it takes the state lock, which a stop holds while it waits for
+     * this thread. */
     if (gst_tag_list_get_string(tags, GST_TAG_IMAGE_ORIENTATION, &turn))
-        gst_element_send_event(GST_ELEMENT(self), gst_event_new_tag(gst_tag_list_new(
-                                                      GST_TAG_IMAGE_ORIENTATION, turn, NULL)));
+        GST_ELEMENT_GET_CLASS(self)->send_event(
+            GST_ELEMENT(self),
+            gst_event_new_tag(gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, turn, NULL)));
 }
 
 /* The link's next frame. NULL without an error when the element is unlocked. */
@@ -183,6 +186,11 @@ static GstClockTime live_pts(GstOasisCameraSrc *self, GstClockTime linked)
 
 static GstFlowReturn hand_on(GstOasisCameraSrc *self, GstSample *sample, GstBuffer **frame)
 {
+    /* A camera may come back during a pause, in which the running time is not to be had. */
+    GstFlowReturn playing = gst_base_src_wait_playing(GST_BASE_SRC(self));
+    if (playing != GST_FLOW_OK)
+        return playing;
+
     gboolean is_first = !self->run.link_works;
     if (is_first)
         take_up_link(self);

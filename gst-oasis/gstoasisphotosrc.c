@@ -76,10 +76,15 @@ static GstFlowReturn create(GstPushSrc *source, GstBuffer **buffer)
                               gdk_pixbuf_get_height(photo));
     g_autoptr(GstCaps) caps = gst_video_info_to_caps(&info);
     if (!gst_base_src_set_caps(GST_BASE_SRC(self), caps))
-        return GST_FLOW_NOT_NEGOTIATED;
+        return GST_PAD_IS_FLUSHING(GST_BASE_SRC_PAD(self)) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
 
     /* A copy, since a pixbuf's rows need not be padded as GStreamer expects. */
-    guint8 *pixels = g_malloc0(info.size);
+    guint8 *pixels = g_try_malloc0(info.size);
+    if (!pixels) {
+        GST_ELEMENT_ERROR(self, RESOURCE, FAILED,
+                          ("out of memory: cannot get %zu MB", info.size >> 20), (NULL));
+        return GST_FLOW_ERROR;
+    }
     const guint8 *rows = gdk_pixbuf_read_pixels(photo);
     gsize stride = gdk_pixbuf_get_rowstride(photo);
     for (gsize y = 0; y < (gsize)info.height; y++)

@@ -13,14 +13,26 @@ static gboolean is_stdout(const char *path)
     return strcmp(path, "-") == 0;
 }
 
+/* Half a line would spoil the next one that another process appends. */
+static void take_back(int fd, size_t length)
+{
+    int cause = errno;
+    struct stat status;
+    off_t end = lseek(fd, 0, SEEK_CUR);
+    if (length && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == end)
+        (void)!ftruncate(fd, end - (off_t)length);
+    errno = cause;
+}
+
 static gboolean write_all(int fd, const char *text)
 {
-    for (size_t left = strlen(text); left;) {
-        ssize_t written = TEMP_FAILURE_RETRY(write(fd, text, left));
-        if (written < 0)
+    for (size_t done = 0, length = strlen(text); done < length;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, text + done, length - done));
+        if (written < 0) {
+            take_back(fd, done);
             return FALSE;
-        text += written;
-        left -= written;
+        }
+        done += written;
     }
     return TRUE;
 }
@@ -32,7 +44,7 @@ static gboolean is_file_at(int fd, const char *path)
            opened.st_ino == named.st_ino;
 }
 
-/* A full disk or a power cut leaves half a line, which must not swallow the next one. */
+/* A power cut leaves half a line, which must not swallow the next one. */
 static gboolean ends_mid_line(const char *path)
 {
     g_autoptr(FILE) file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;

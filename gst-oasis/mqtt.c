@@ -197,8 +197,12 @@ GstOasisMqtt *gst_oasis_mqtt_open(GstElement *element, const GstOasisMqttSetting
         g_atomic_rc_box_release_full(mqtt, clear);
         return NULL;
     }
-    mqtt->thread = g_thread_new("mqtt", deliver, g_atomic_rc_box_acquire(mqtt));
-    return mqtt;
+    mqtt->thread = g_thread_try_new("mqtt", deliver, g_atomic_rc_box_acquire(mqtt), error);
+    if (mqtt->thread)
+        return mqtt;
+    g_atomic_rc_box_release(mqtt);
+    g_atomic_rc_box_release_full(mqtt, clear);
+    return NULL;
 }
 
 void gst_oasis_mqtt_send(GstOasisMqtt *mqtt, const char *line)

@@ -4,6 +4,7 @@
 #include "runtime/error.h"
 
 #define MAX_OUTPUTS (1 << 18) /* a large vocabulary */
+#define MAX_GIB 4 /* a small file can claim much, since arrays may overlap and inflate */
 #define MAX_DEPTH 65536       /* so that sums of products fit 32 bits */
 
 /* Either a dense layer or an array. */
@@ -177,6 +178,11 @@ static void read_wanted(gconstpointer data, int task, int thread)
 gboolean loader_finish(Loader *loader, const Compute *compute, Arena *arena, GError **error)
 {
     loader->kernels = compute->kernels;
+    guint64 total = 0;
+    for (guint i = 0; i < loader->wanted->len; i++)
+        total += g_array_index(loader->wanted, Wanted, i).size;
+    loader_require(loader, total <= (guint64)MAX_GIB << 30,
+                   "a model of more than " G_STRINGIFY(MAX_GIB) " GiB");
     if (!loader->error && arena_lay_out(arena, lay_out, loader, &loader->error)) {
         team_for(compute->team, (int)loader->wanted->len, read_wanted, loader);
         team_check_cancelled(compute->team, &loader->error);

@@ -19,11 +19,11 @@ static int code_unit(const char *text, gsize length)
     return unit;
 }
 
-/* 0 for a broken escape, after which the parser would swallow a closing quote. */
+/* 0 for a broken escape, after which the parser would drop a backslash or swallow a quote. */
 static gsize escape_length(const char *text, gsize length)
 {
     if (length < 2 || text[1] != 'u')
-        return 2;
+        return length >= 2 && text[1] && strchr("\"\\/bfnrt", text[1]) ? 2 : 0;
     int unit = code_unit(text, length);
     if (unit < 0xd800 || unit > 0xdfff)
         return unit < 0 ? 0 : UNIT_LENGTH;
@@ -31,18 +31,28 @@ static gsize escape_length(const char *text, gsize length)
     return unit < 0xdc00 && next >= 0xdc00 && next <= 0xdfff ? 2 * UNIT_LENGTH : 0;
 }
 
-/* The parser recurses, so deep nesting would overflow the stack. It also takes comments and single
- * quotes, which are not JSON and would hide brackets from this count. */
+/* As in 050, which the parser takes for octal. */
+static gboolean starts_odd_number(const char *text, gsize at, gsize length)
+{
+    return !g_ascii_isalnum(text[at - 1]) && text[at - 1] != '.' &&
+           !(at > 1 && g_ascii_tolower(text[at - 2]) == 'e' && strchr("+-", text[at - 1])) &&
+           at + 1 < length && g_ascii_isalnum(text[at + 1]) && g_ascii_tolower(text[at + 1]) != 'e';
+}
+
+/* The parser recurses, so deep nesting would overflow the stack. It also takes much that is not
+ * JSON: comments and single quotes, which would hide brackets from this count, and assignments. */
 static const char *find_obstacle(const char *text, gsize length)
 {
-    int depth = 0;
+    int depth = 0, objects = 0;
     gboolean quoted = FALSE;
     for (gsize i = 0; i < length; i++) {
         char c = text[i];
         if (quoted && c == '\\') {
             gsize escaped = escape_length(text + i, length - i);
             if (!escaped)
-                return "a \\u escape lacks digits, or is half of a surrogate pair";
+                return i + 1 < length && text[i + 1] == 'u'
+                           ? "a \\u escape lacks digits, or is half of a surrogate pair"
+                           : "a backslash in a string must be doubled, as in \\\\d";
             i += escaped - 1;
         } else if (c == '"')
             quoted = !quoted;
@@ -52,6 +62,11 @@ static const char *find_obstacle(const char *text, gsize length)
             return "JSON strings take double quotes";
         else if (c == '/' || c == '#')
             return "JSON has no comments";
+        else if (depth == 0 && !g_ascii_isspace(c) && (c != '{' || objects++))
+            return c == '{' ? "expected one JSON object, and found several"
+                            : "expected a JSON object, and nothing round it";
+        else if (c == '0' && starts_odd_number(text, i, length))
+            return "JSON numbers are decimal, and have no leading zeros";
         else if ((c == ']' || c == '}') && depth > 0)
             depth--;
         else if ((c == '[' || c == '{') && ++depth > JSON_MAX_DEPTH)
@@ -92,7 +107,6 @@ JsonObject *json_input_parse(const char *text, gsize length, GError **error)
 typedef struct {
     GHashTable *sizes; /* of each object, after its last member */
     char *repeated;
-    int depth, values; /* the latter at the top */
 } Census;
 
 static void on_member(JsonParser *parser, JsonObject *object, const char *name, Census *census)
@@ -103,14 +117,8 @@ static void on_member(JsonParser *parser, JsonObject *object, const char *name, 
     g_hash_table_insert(census->sizes, object, size);
 }
 
-static void on_start(JsonParser *parser, Census *census)
-{
-    census->values += census->depth++ == 0;
-}
-
 static void on_end(JsonParser *parser, JsonObject *object, Census *census)
 {
-    census->depth--;
     g_hash_table_remove(census->sizes, object);
 }
 
@@ -133,18 +141,13 @@ JsonObject *json_input_parse_strictly(const char *text, gsize length, GError **e
     Census census = {sizes};
     g_autoptr(JsonParser) parser = json_parser_new();
     g_signal_connect(parser, "object-member", G_CALLBACK(on_member), &census);
-    g_signal_connect(parser, "object-start", G_CALLBACK(on_start), &census);
     g_signal_connect(parser, "object-end", G_CALLBACK(on_end), &census);
     g_autoptr(JsonObject) object = parse(parser, text, length, error);
     g_autofree char *repeated = census.repeated;
-    if (object && repeated)
-        g_set_error(error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_INVALID_DATA,
-                    "the name \"%.80s\" is repeated", repeated);
-    else if (object && census.values > 1)
-        g_set_error_literal(error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_INVALID_DATA,
-                            "expected one JSON object, and found several");
-    else
+    if (!object || !repeated)
         return g_steal_pointer(&object);
+    g_set_error(error, JSON_PARSER_ERROR, JSON_PARSER_ERROR_INVALID_DATA,
+                "the name \"%.80s\" is repeated", repeated);
     return NULL;
 }
 

@@ -8,7 +8,7 @@
 /* The error has no prefix, so that the caller can say what the text was. */
 JsonObject *json_input_parse(const char *text, gsize length, GError **error);
 
-/* Also refuses what is not UTF-8, and a repeated name or a second object, of which json-glib would
+/* Also refuses what is not UTF-8, and a repeated name, of which json-glib would
  * keep the last. */
 JsonObject *json_input_parse_strictly(const char *text, gsize length, GError **error);
 

@@ -1,20 +1,24 @@
 #include "store/model-writer.h"
 
+#include "runtime/error.h"
 #include "store/model-format.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
 
+#define GROWTH (16 << 20)
+
 struct ModelWriter {
     JsonObject *config, *arrays;
-    GString *data;
-    gboolean plain;
+    guint8 *data;
+    gsize size, capacity;
+    gboolean plain, lacks_memory;
 };
 
 ModelWriter *model_writer_new(void)
 {
     ModelWriter *writer = g_new(ModelWriter, 1);
-    *writer = (ModelWriter){json_object_new(), json_object_new(), g_string_new(NULL)};
+    *writer = (ModelWriter){json_object_new(), json_object_new()};
     return writer;
 }
 
@@ -22,7 +26,7 @@ void model_writer_free(ModelWriter *writer)
 {
     json_object_unref(writer->config);
     json_object_unref(writer->arrays);
-    g_string_free(writer->data, TRUE);
+    g_free(writer->data);
     g_free(writer);
 }
 
@@ -48,19 +52,34 @@ static gsize deflate_into(guint8 *out, gsize room, const guint8 *values, gsize s
     return fits ? stream.total_out : 0;
 }
 
+/* GLib's own buffers end the process when they cannot grow. */
+static gboolean make_room(ModelWriter *writer, gsize more)
+{
+    if (!writer->lacks_memory && writer->size + more > writer->capacity) {
+        writer->capacity = writer->size + more + GROWTH;
+        guint8 *data = g_try_realloc(writer->data, writer->capacity);
+        writer->lacks_memory = !data;
+        writer->data = data ? data : writer->data;
+    }
+    return !writer->lacks_memory;
+}
+
 void model_writer_add(ModelWriter *writer, const char *name, Shape shape, gconstpointer values)
 {
     g_return_if_fail(!json_object_has_member(writer->arrays, name));
     gsize size = shape_size(&shape);
-    g_autofree guint8 *deflated = g_malloc(size);
-    gsize deflated_size = writer->plain ? 0 : deflate_into(deflated, size * 9 / 10, values, size);
-    const guint8 *stored = deflated_size ? deflated : values;
+    if (!make_room(writer, size))
+        return;
+    guint8 *stored = writer->data + writer->size;
+    gsize deflated_size = writer->plain ? 0 : deflate_into(stored, size * 9 / 10, values, size);
+    if (!deflated_size)
+        memcpy(stored, values, size);
 
-    ArrayEntry entry = {shape, writer->data->len, deflated_size ? deflated_size : size};
+    ArrayEntry entry = {shape, writer->size, deflated_size ? deflated_size : size};
     JsonObject *object = array_entry_to_json(&entry);
     json_object_set_int_member(object, "crc32", (gint64)crc32_z(0, stored, entry.length));
     json_object_set_object_member(writer->arrays, name, object);
-    g_string_append_len(writer->data, (const char *)stored, (gssize)entry.length);
+    writer->size += entry.length;
 }
 
 gboolean model_writer_save(ModelWriter *writer, const char *path, GError **error)
@@ -71,12 +90,15 @@ gboolean model_writer_save(ModelWriter *writer, const char *path, GError **error
     g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), root);
     g_autofree char *index = json_to_string(node, FALSE);
 
-    ModelHeader header = {MODEL_MAGIC, MODEL_VERSION, 0, strlen(index), writer->data->len};
+    ModelHeader header = {MODEL_MAGIC, MODEL_VERSION, 0, strlen(index), writer->size};
     header.index_crc32 = crc32_z(0, (const guint8 *)index, header.index_size);
-    g_autoptr(GString) contents = g_string_new_len((const char *)&header, sizeof header);
-    g_string_append(contents, index);
-    g_string_append_len(contents, writer->data->str, (gssize)writer->data->len);
-    return g_file_set_contents_full(path, contents->str, (gssize)contents->len,
+    gsize start = sizeof header + header.index_size;
+    if (!make_room(writer, start))
+        return FAIL(error, RESOURCES, "out of memory: cannot get %zu MB", writer->capacity >> 20);
+    memmove(writer->data + start, writer->data, writer->size);
+    memcpy(writer->data, &header, sizeof header);
+    memcpy(writer->data + sizeof header, index, header.index_size);
+    return g_file_set_contents_full(path, (const char *)writer->data, (gssize)(start + writer->size),
                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                     0666, error);
 }

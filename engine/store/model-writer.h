@@ -15,7 +15,7 @@ void model_writer_add(ModelWriter *writer, const char *name, Shape shape, gconst
 /* Later arrays are stored as they are, which is larger but loads faster. */
 void model_writer_stop_deflating(ModelWriter *writer);
 
-/* The file appears whole or not at all. */
+/* The file appears whole or not at all. Call it once, and last. */
 gboolean model_writer_save(ModelWriter *writer, const char *path, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ModelWriter, model_writer_free)

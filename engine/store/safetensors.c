@@ -82,12 +82,10 @@ static gboolean all_finite(const float *values, gsize count)
     return finite;
 }
 
-static gpointer widen(const guint8 *halves, gsize count)
+static void widen(guint32 *floats, const guint8 *halves, gsize count)
 {
-    guint32 *floats = g_new0(guint32, count);
     for (gsize i = 0; i < count; i++)
         floats[i] = (guint32)halves[2 * i] << 16 | (guint32)halves[2 * i + 1] << 24;
-    return floats;
 }
 
 gpointer safetensors_read(const Safetensors *file, const char *name, Shape *shape, GError **error)
@@ -105,8 +103,16 @@ gpointer safetensors_read(const Safetensors *file, const char *name, Shape *shap
         return NULL;
     *shape = entry.shape;
     const guint8 *stored = file->data + entry.start;
-    g_autofree gpointer values =
-        is_short ? widen(stored, shape_count(shape)) : g_memdup2(stored, entry.length);
+    g_autofree gpointer values = g_try_malloc(shape_size(shape));
+    if (!values) {
+        error_set(error, OASIS_ERROR_RESOURCES, "out of memory: cannot get %zu MB",
+                  shape_size(shape) >> 20);
+        return NULL;
+    }
+    if (is_short)
+        widen(values, stored, shape_count(shape));
+    else
+        memcpy(values, stored, entry.length);
     if (shape->type == ARRAY_F32 && !all_finite(values, shape_count(shape))) {
         error_set(error, OASIS_ERROR_MODEL, "%s: %s is not all finite", file->label, name);
         return NULL;

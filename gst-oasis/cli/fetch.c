@@ -96,20 +96,33 @@ static int lock_folder(const char *folder, GError **error)
     return lock;
 }
 
+/* Fails only if it cannot tell. Too little memory must not pass for a damaged model. */
+static gboolean check(OasisContext *context, const OasisModelSource *source, gboolean *is_ready,
+                      GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    *is_ready = oasis_model_check(context, source, &cause);
+    if (!g_error_matches(cause, OASIS_ERROR, OASIS_ERROR_RESOURCES))
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
+}
+
 static gboolean fetch_model(OasisContext *context, const OasisModelSource *source, const char *from,
                             GError **error)
 {
     /* First without the lock, so that a complete folder may be read-only. */
-    if (oasis_model_check(context, source, NULL))
-        return TRUE;
+    gboolean is_ready;
+    if (!check(context, source, &is_ready, error) || is_ready)
+        return is_ready;
 
     int lock = lock_folder(oasis_context_info(context)->model_dir, error);
     if (lock < 0)
         return FALSE;
-    gboolean ready =
-        oasis_model_check(context, source, NULL) || get_and_pack(context, source, from, error);
+    gboolean done = check(context, source, &is_ready, error) &&
+                    (is_ready || get_and_pack(context, source, from, error));
     close(lock);
-    return ready;
+    return done;
 }
 
 static gboolean is_model(const char *name)

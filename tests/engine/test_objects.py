@@ -100,6 +100,7 @@ def test_nothing_in_blank_or_noisy_pictures(context, size, level, noise):
         ('{"roi": [0, 0, 1000]}', "roi takes left, top, right and bottom"),
         ("{'conf': 1}", "double quotes"),
         ("[]", "expected a JSON object"),
+        ('{"conf":1e-05}{"size":320}', "one JSON object"),
         ("", "expected a JSON object"),
         pytest.param('{"roi":' + "[" * 100_000, "nested more than 32 deep", id="deep"),
         pytest.param('{"classes":"' + "a," * 2000 + '"}', "more than 1000 items", id="many"),

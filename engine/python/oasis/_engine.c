@@ -172,10 +172,13 @@ static PyObject *is_packed(PyObject *module, PyObject *arguments)
         return nullptr;
 
     gboolean is_whole;
+    g_autoptr(GError) error = nullptr;
     {
         WITHOUT_GIL;
-        is_whole = oasis_model_check(context, source, nullptr);
+        is_whole = oasis_model_check(context, source, &error);
     }
+    if (g_error_matches(error, OASIS_ERROR, OASIS_ERROR_RESOURCES))
+        return raise_error(error);
     return PyBool_FromLong(is_whole);
 }
 

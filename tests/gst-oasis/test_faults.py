@@ -1,0 +1,58 @@
+"""A full disk, too little memory and a model that changes give an error, and damage nothing."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.library import Context
+
+MODELS = Path(os.environ.get("OASIS_MODEL_DIR", ""))
+
+
+def with_disk_of(program, kibibytes):
+    return program.under("bash", "-c", f"trap '' XFSZ; ulimit -f {kibibytes}; exec \"$@\"", "-")
+
+
+def with_memory_of(program, mebibytes):
+    return program.under("prlimit", f"--data={mebibytes << 20}")
+
+
+def test_a_full_disk_leaves_only_whole_lines(launch, tmp_path):
+    log = tmp_path / "frames.jsonl"
+    pipeline = f"videotestsrc num-buffers=99 ! oasisdescribe sections=text location={log} ! fakesink"
+    launch("videotestsrc", "num-buffers=1", "!", "fakesink")  # writes the registry of plugins
+    assert "cannot write to" in with_disk_of(launch, 1)(*pipeline.split(), status=None).stderr
+    lines = log.read_text().splitlines(keepends=True)
+    assert lines
+    assert all(line.endswith("\n") and json.loads(line) for line in lines)
+
+
+def test_a_full_disk_leaves_no_half_model(cli, published_detector, tmp_path):
+    (tmp_path / "detector.oasis").write_text("damaged")
+    arguments = "fetch", "detector", "--from", published_detector, "--model-dir", tmp_path
+    assert "File too large" in with_disk_of(cli, 1000)(*arguments, status=1).stderr
+    assert {path.name: path.read_text() for path in tmp_path.glob("[!.]*")} == {
+        "detector.oasis": "damaged"
+    }
+
+
+@pytest.mark.parametrize("command", ["describe", "watch", "fetch"])
+def test_no_memory_for_a_model(cli, samples, command):
+    arguments = ["vlm"] if command == "fetch" else [samples.cat, "--sections=scene"]
+    result = with_memory_of(cli, 200)(command, *arguments, status=1, HF_ENDPOINT="none:")
+    assert "out of memory" in result.stderr
+    assert "download" not in result.stderr
+
+
+def test_a_model_may_be_overwritten_while_it_is_in_use(samples, tmp_path):
+    model = Path(shutil.copy(MODELS / "detector.oasis", tmp_path))
+    context, pixels = Context(tmp_path), np.array(Image.open(samples.cat).convert("RGB"))
+    before = context.objects(pixels, size=320)
+    model.write_text("gone")
+    assert before
+    assert context.objects(pixels, size=320) == before
