@@ -25,7 +25,7 @@ variants = {
   'x86_64': {
     'avx2': [templates + winograd_template, ['-mavx2', '-mfma']],
     'avxvnni': [gemm_template, ['-mavx2', '-mfma', '-mavxvnni']],
-    'avx512bw': [gemm_template + winograd_template, avx512],
+    'avx512bw': [templates + winograd_template, avx512],
     'avx512': [templates, avx512 + ['-mavx512vnni']],
   },
   'aarch64': {

@@ -76,7 +76,8 @@ static GstFlowReturn create(GstPushSrc *source, GstBuffer **buffer)
                               gdk_pixbuf_get_height(photo));
     g_autoptr(GstCaps) caps = gst_video_info_to_caps(&info);
     if (!gst_base_src_set_caps(GST_BASE_SRC(self), caps))
-        return GST_PAD_IS_FLUSHING(GST_BASE_SRC_PAD(self)) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
+        return GST_PAD_IS_FLUSHING(GST_BASE_SRC_PAD(self)) ? GST_FLOW_FLUSHING
+                                                           : GST_FLOW_NOT_NEGOTIATED;
 
     /* A copy, since a pixbuf's rows need not be padded as GStreamer expects. */
     guint8 *pixels = g_try_malloc0(info.size);

@@ -12,13 +12,16 @@ BUILDS = ["build", "build-clang", "build-sanitize"]
 
 # These go through many frames. Only the GCC build runs them by default, which keeps the run short.
 LONG = {"geometry", "pixel-formats", "lifecycle", "frame-lines", "form", "video"}
+SLOWED = {"engine-context", "overlay", "properties"}  # under the sanitisers
 
 
 def programs(build):
     listed = json.loads((ROOT / build / "meson-info/intro-tests.json").read_text())
     assert listed
     for test in listed:
-        marks = [pytest.mark.slow] if build != "build" and test["name"] in LONG else []
+        is_long = build != "build" and test["name"] in LONG
+        is_slowed = build == "build-sanitize" and test["name"] in SLOWED
+        marks = [pytest.mark.slow] if is_long or is_slowed else []
         yield pytest.param(test, id=f"{build}/{test['name']}", marks=marks)
 
 

@@ -14,7 +14,7 @@ void kernels_init(Kernels *kernels, CpuPath path)
     if (path == CPU_PATH_AVX2)
         winograd_kernels_avx2(kernels);
     if (path == CPU_PATH_AVX512BW)
-        gemm_kernels_avx512bw(kernels), winograd_kernels_avx512bw(kernels);
+        USE_VARIANT(avx512bw), winograd_kernels_avx512bw(kernels);
     if (path == CPU_PATH_AVXVNNI)
         gemm_kernels_avxvnni(kernels);
     if (path == CPU_PATH_AVX512)

@@ -11,11 +11,11 @@
 
 DECLARE_VARIANT(c);
 DECLARE_VARIANT(avx2);
+DECLARE_VARIANT(avx512bw);
 DECLARE_VARIANT(avx512);
 DECLARE_VARIANT(neon);
 
-/* These have only integer kernels, and take the rest from avx2 and neon. */
-void gemm_kernels_avx512bw(Kernels *kernels);
+/* These add only a dot product to avx2 and neon. */
 void gemm_kernels_avxvnni(Kernels *kernels);
 void gemm_kernels_dotprod(Kernels *kernels);
 

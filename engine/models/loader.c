@@ -4,8 +4,8 @@
 #include "runtime/error.h"
 
 #define MAX_OUTPUTS (1 << 18) /* a large vocabulary */
-#define MAX_GIB 4 /* a small file can claim much, since arrays may overlap and inflate */
-#define MAX_DEPTH 65536       /* so that sums of products fit 32 bits */
+#define MAX_GIB 4       /* a small file can claim much, since arrays may overlap and inflate */
+#define MAX_DEPTH 65536 /* so that sums of products fit 32 bits */
 
 /* Either a dense layer or an array. */
 typedef struct {

@@ -37,7 +37,8 @@ void winograd_set_weights(Dense *dense, const gint8 *rows)
 {
     ptrdiff_t channels = dense->depth / WINDOW, width = dense->panel_width;
     for (int output = 0; output < dense->outputs; output++) {
-        gint16 *panel = (gint16 *)dense->weights + output / width * width * WINOGRAD_POINTS * channels;
+        gint16 *panel =
+            (gint16 *)dense->weights + output / width * width * WINOGRAD_POINTS * channels;
         for (int c = 0; c < channels; c++) {
             const gint8 *window = rows + (ptrdiff_t)output * dense->depth + c;
             int points[WINOGRAD_POINTS];
@@ -79,8 +80,8 @@ void winograd_convolve(const Compute *compute, const Dense *dense, const Tensor 
                        guint8 *scratch, const Tensor *output)
 {
     int across = output->width / 2, tiles = across * (output->height / 2);
-    Plan plan = {{tensor_at(input, -1, -1), input->row_step, input->channels, dense->outputs, across,
-                  (const gint16 *)dense->weights, dense->bias, dense->scale, output->data,
+    Plan plan = {{tensor_at(input, -1, -1), input->row_step, input->channels, dense->outputs,
+                  across, (const gint16 *)dense->weights, dense->bias, dense->scale, output->data,
                   output->row_step},
                  compute->kernels,
                  scratch,

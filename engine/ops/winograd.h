@@ -7,7 +7,8 @@
  * takes its memory. Whether it then `is_winograd` depends on its widths and on the kernels. */
 void winograd_prefer(Dense *dense);
 
-/* The bytes of one tile's transformed inputs, which are as many as those of one output's weights. */
+/* The bytes of one tile's transformed inputs, which are as many as those of one output's weights.
+ */
 gsize winograd_tile_size(const Dense *dense);
 
 void winograd_set_weights(Dense *dense, const gint8 *rows);

@@ -98,7 +98,7 @@ gboolean model_writer_save(ModelWriter *writer, const char *path, GError **error
     memmove(writer->data + start, writer->data, writer->size);
     memcpy(writer->data, &header, sizeof header);
     memcpy(writer->data + sizeof header, index, header.index_size);
-    return g_file_set_contents_full(path, (const char *)writer->data, (gssize)(start + writer->size),
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    0666, error);
+    return g_file_set_contents_full(
+        path, (const char *)writer->data, (gssize)(start + writer->size),
+        G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666, error);
 }

@@ -159,6 +159,10 @@ def accuracy(data: Path) -> dict:
         stream.push_as_text(frame)
         if index // 600 in (1, 5, 10, 20, 40, 60) and index % 600 == 0:
             status = Path("/proc/self/status").read_text()
-            resident[index // 600] = sum(map(int, re.findall(r"(?:RssAnon|VmSwap):\s*(\d+)", status)))
-    growth = {minute: round((kib - resident[1]) * 1024 / 1e6, 1) for minute, kib in resident.items()}
+            resident[index // 600] = sum(
+                map(int, re.findall(r"(?:RssAnon|VmSwap):\s*(\d+)", status))
+            )
+    growth = {
+        minute: round((kib - resident[1]) * 1024 / 1e6, 1) for minute, kib in resident.items()
+    }
     return {"growth_mb_by_minute": growth}

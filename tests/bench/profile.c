@@ -54,7 +54,8 @@ static void note_dense(const Dense *dense, const Tensor *output, double seconds)
 {
     int pixels = output->width * output->height;
     char name[64];
-    g_snprintf(name, sizeof name, "%5d x %4d x %4d%s", pixels, dense->depth, dense->outputs, dense->is_winograd ? " (W)" : "");
+    g_snprintf(name, sizeof name, "%5d x %4d x %4d%s", pixels, dense->depth, dense->outputs,
+               dense->is_winograd ? " (W)" : "");
     note(name, (double)pixels * dense->depth * dense->outputs, seconds);
 }
 
@@ -73,8 +74,9 @@ WRAP(convolve,
      (c, d, w, n, r, o), note_dense(d, o, seconds))
 WRAP(linear, (const Compute *c, const Dense *d, const Tensor *i, const Tensor *r, const Tensor *o),
      (c, d, i, r, o), note_dense(d, o, seconds))
-WRAP(winograd_convolve, (const Compute *c, const Dense *d, const Tensor *i, guint8 *s, const Tensor *o),
- (c, d, i, s, o), note_dense(d, o, seconds))
+WRAP(winograd_convolve,
+     (const Compute *c, const Dense *d, const Tensor *i, guint8 *s, const Tensor *o),
+     (c, d, i, s, o), note_dense(d, o, seconds))
 WRAP(max_pool, (const Compute *c, const Tensor *i, const Tensor *o), (c, i, o),
      note("max pool", 0, seconds))
 WRAP(attend, (const Compute *c, const Attention *a, const ByteScale *s, const Tensor *o),

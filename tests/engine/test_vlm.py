@@ -106,6 +106,7 @@ def test_questions_do_not_affect_each_other(probe, cat):
     assert np.array_equal(last, probe.ask([COLOUR])[0])
 
 
+@pytest.mark.slow
 def test_top_token(samples, person):
     """So few tokens leave room for chance. test_accuracy.py holds 93% on many."""
     photos = [Image.open(samples.cat), Image.open(samples.person), Image.fromarray(person)]

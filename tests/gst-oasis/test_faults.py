@@ -24,7 +24,9 @@ def with_memory_of(program, mebibytes):
 
 def test_a_full_disk_leaves_only_whole_lines(launch, tmp_path):
     log = tmp_path / "frames.jsonl"
-    pipeline = f"videotestsrc num-buffers=99 ! oasisdescribe sections=text location={log} ! fakesink"
+    pipeline = (
+        f"videotestsrc num-buffers=99 ! oasisdescribe sections=text location={log} ! fakesink"
+    )
     launch("videotestsrc", "num-buffers=1", "!", "fakesink")  # writes the registry of plugins
     assert "cannot write to" in with_disk_of(launch, 1)(*pipeline.split(), status=None).stderr
     lines = log.read_text().splitlines(keepends=True)

@@ -5,7 +5,8 @@
 #define PANEL (TILE_VECTORS * LANES)
 
 typedef gint16 Shorts __attribute__((vector_size(sizeof(Ints))));
-typedef guint32 Words __attribute__((vector_size(sizeof(Ints)))); /* they wrap, which does no harm */
+typedef guint32 Words
+    __attribute__((vector_size(sizeof(Ints)))); /* they wrap, which does no harm */
 typedef gint32 SignedWords __attribute__((vector_size(sizeof(Ints))));
 typedef Words Products[WINOGRAD_POINTS][WINOGRAD_TILES][TILE_VECTORS];
 
@@ -107,8 +108,8 @@ static void winograd(const Winograd *layer, int first_tile, int tiles, gint16 *s
     for (int channel = 0; channel < layer->outputs; channel += PANEL) {
         for (int first = 0; first < tiles; first += WINOGRAD_TILES) {
             Products products;
-            multiply(products, scratch + first * tile_shorts, layer->weights + channel * tile_shorts,
-                     channels);
+            multiply(products, scratch + first * tile_shorts,
+                     layer->weights + channel * tile_shorts, channels);
             for (int t = 0; t < MIN(WINOGRAD_TILES, tiles - first); t++)
                 finish(layer, first_tile + first + t, channel, products, t);
         }

@@ -89,7 +89,7 @@ void backbone_load(Backbone *backbone, Loader *loader)
 /* Running. */
 
 void backbone_take_memory(const Backbone *backbone, const Compute *compute, BackboneMemory *memory,
- Arena *arena)
+                          Arena *arena)
 {
     int width = memory->width / 4, height = memory->height / 4;
     gsize stem[BACKBONE_STAGES] = {

@@ -33,7 +33,8 @@ typedef struct {
 char *backbone_pack(Packer *packer);
 void backbone_load(Backbone *backbone, Loader *loader);
 
-void backbone_take_memory(const Backbone *backbone, const Compute *compute, BackboneMemory *memory, Arena *arena);
+void backbone_take_memory(const Backbone *backbone, const Compute *compute, BackboneMemory *memory,
+                          Arena *arena);
 
 /* Where the picture goes. */
 Tensor backbone_input(const BackboneMemory *memory);

@@ -11,7 +11,7 @@
 #define VELOCITY_GAIN 0.5f
 #define VOTES_KEPT 0.92f
 
-#define AS_IT_WAS 0.12f      /* a misfit */
+#define AS_IT_WAS 0.12f /* a misfit */
 #define GLIMPSE_WITHIN 0.75f
 #define JUMP_OVERLAP 0.4f
 #define LONGEST_SCREENING 3.0 /* seconds; after them, the thing itself is taken to have changed */

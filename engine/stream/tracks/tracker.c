@@ -7,7 +7,7 @@
 #define PLAIN_SCORE 0.75f
 #define NEW_TO_THE_SCENE 0.35f
 #define REPEAT_OVERLAP 0.45f /* with a track of its name */
-#define ALIAS_OVERLAP 0.7f /* with one of another name */
+#define ALIAS_OVERLAP 0.7f   /* with one of another name */
 
 #define LEAST_IN_SIGHT 0.4f
 

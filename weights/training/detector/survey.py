@@ -82,7 +82,9 @@ def main() -> None:
     truths = [photo.truths for photo in photos[::_EVERY]]
     for part, some in found.items():
         name = part.removeprefix(f"{network.BACKBONE}.")
-        print(f"without {name}: F1 {_f1(some, truths):.3f}; {_f1(some, found['nothing']):.3f} alike")
+        print(
+            f"without {name}: F1 {_f1(some, truths):.3f}; {_f1(some, found['nothing']):.3f} alike"
+        )
 
 
 if __name__ == "__main__":
