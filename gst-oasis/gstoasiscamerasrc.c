@@ -41,6 +41,7 @@ struct _GstOasisCameraSrc {
         GstOasisCamera camera;
         GstClockTime timeout, pause;
         gboolean retries, is_down;
+        guint last_cause;    /* a hash of its message */
         gboolean is_endless; /* for good: a camera that is booting may serve a still picture */
         GstOasisLink *link;
         gboolean link_works;
@@ -213,11 +214,12 @@ static GstFlowReturn hand_on(GstOasisCameraSrc *self, GstSample *sample, GstBuff
 static void drop_link(GstOasisCameraSrc *self, const GError *cause)
 {
     struct Run *run = &self->run;
-    if (!run->is_down) {
+    if (!run->is_down || g_str_hash(cause->message) != run->last_cause) {
         g_autofree char *text = g_strconcat(cause->message, " (trying again)", NULL);
         report(self, GST_MESSAGE_WARNING, text);
-        run->pause = FIRST_PAUSE;
     }
+    run->last_cause = g_str_hash(cause->message);
+    run->pause = run->is_down ? run->pause : FIRST_PAUSE;
     run->is_down = TRUE;
     run->link_works = FALSE;
     g_clear_pointer(&run->link, gst_oasis_link_free);

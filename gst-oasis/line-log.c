@@ -69,6 +69,9 @@ gboolean gst_oasis_line_log_append(GstOasisLineLog *log, const char *path, const
 {
     if (!gst_oasis_line_log_follow(log, path, error))
         return FALSE;
+    static GMutex stdout_lock; /* a pipe keeps only 4096 bytes of one write together */
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
+        is_stdout(path) ? g_mutex_locker_new(&stdout_lock) : NULL;
     g_autofree char *text = g_strconcat(line, "\n", NULL);
     return write_all(is_stdout(path) ? STDOUT_FILENO : log->fd, text) ||
            gst_oasis_fail_on_file("write to", is_stdout(path) ? "standard output" : path, error);

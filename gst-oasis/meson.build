@@ -24,6 +24,7 @@ if analytics.found()
   elements_deps += analytics
   optional_flags += '-DHAVE_ANALYTICS'
 endif
+summary({'MQTT': mosquitto.found(), 'GstAnalytics': analytics.found()}, bool_yn: true)
 
 # Static, so that the command line and the tests have the elements without a search for the plugin.
 elements_lib = static_library('oasis-elements',

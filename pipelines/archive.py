@@ -42,7 +42,9 @@ def frames(path: Path, every: float) -> Iterator[tuple[float, Image.Image]]:
             period = math.floor(round(seconds / every, 6))
             if period != last_period:
                 last_period = period
-                yield seconds, frame.to_image().rotate(frame.rotation, expand=True)
+                width = round(frame.width * (video.streams.video[0].sample_aspect_ratio or 1))
+                image = frame.to_image(width=width, height=frame.height)
+                yield seconds, image.rotate(frame.rotation, expand=True)
     if last_period is None:
         raise ImageError("invalid image: the file holds no video frames")
 
@@ -96,7 +98,9 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    paths = sorted(path for path in arguments.archive.resolve().rglob("[!.]*") if path.is_file())
+    root = arguments.archive.resolve()
+    names = (path.relative_to(root) for path in root.rglob("*") if path.is_file())
+    paths = sorted(root / name for name in names if not any(p[0] == "." for p in name.parts))
     if not paths:
         raise SystemExit(f"no files in the folder {arguments.archive}")
 

@@ -52,6 +52,6 @@ def test_clang_tidy_for_arm(checks):
     tidy(templates + differing, "build-arm", checks)
 
 
-@pytest.mark.parametrize("command", ["ruff check", "ruff format --check", "mypy --num-workers 2"])
+@pytest.mark.parametrize("command", ["ruff check", "ruff format --check", "mypy"])
 def test_python(command):
     check(sys.executable, "-m", *command.split())

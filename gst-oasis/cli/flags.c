@@ -121,6 +121,14 @@ static gboolean read_words(Arguments *arguments, int argc, char **argv, const Sy
             return FALSE;
         }
         const char *name = found == 'h' ? help.name : table[found - FIRST_FLAG].name;
+        /* getopt takes abbreviations, so --password SECRET would name a file, and be printed. */
+        const char *word = argv[optind - 1 - (optarg == argv[optind - 1])];
+        int length = (int)strcspn(word, "=");
+        if (found != 'h' && length != 2 + (int)strlen(name)) {
+            g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION,
+                        "unknown flag %.*s; the nearest is --%s", length, word, name);
+            return FALSE;
+        }
         g_hash_table_insert(arguments->flags, g_strdup(name), optarg ? optarg : "true");
     }
     arguments->operands = argv + optind;
@@ -163,7 +171,8 @@ const char *arguments_value(const Arguments *arguments, const char *name)
 gboolean arguments_is_on(const Arguments *arguments, const char *name, gboolean by_default)
 {
     const char *text = arguments_value(arguments, name);
-    return text ? !g_str_equal(text, "false") : by_default;
+    static const char *const off[] = {"false", "no", "off", "0", NULL};
+    return text ? !g_strv_contains(off, text) : by_default;
 }
 
 OasisContext *arguments_new_context(const Arguments *arguments, GError **error)

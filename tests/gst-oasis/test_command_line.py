@@ -120,3 +120,9 @@ def test_decimal_comma(cli, launch, samples, tmp_path):
         f"oasisphotosrc location={samples.cat} ! oasisdescribe conf=0.35 location=- ! fakesink"
     )
     assert [line["record"] for line in launch(*pipeline.split(), **german).lines] == expected
+
+
+def test_a_flag_is_not_taken_for_a_longer_one(cli):
+    stderr = cli("watch", "clip.mp4", "--password", "hunter2", status=2).stderr
+    assert "unknown flag --password; the nearest is --password-file" in stderr
+    assert "hunter2" not in stderr

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +33,20 @@ def test_a_full_disk_leaves_only_whole_lines(launch, tmp_path):
     lines = log.read_text().splitlines(keepends=True)
     assert lines
     assert all(line.endswith("\n") and json.loads(line) for line in lines)
+
+
+def test_two_elements_do_not_mix_their_lines_on_one_pipe(launch):
+    branch = "videotestsrc num-buffers=30 ! oasisdescribe sections=text location=- source-id={} ! "
+    branch += "fakesink async=false "
+    with launch.start(*(branch.format("a" * 9000) + branch.format("b" * 9000)).split()) as process:
+        text = ""
+        while piece := os.read(process.stdout.fileno(), 4096):
+            text += piece.decode()
+            time.sleep(0.005)  # so that the pipe is full
+    assert sorted(json.loads(line)["source"][0] for line in text.splitlines()) == [
+        *"a" * 30,
+        *"b" * 30,
+    ]
 
 
 def test_a_full_disk_leaves_no_half_model(cli, published_detector, tmp_path):

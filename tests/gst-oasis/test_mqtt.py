@@ -276,5 +276,7 @@ def test_home_assistant_recipe(watch, broker, samples, pytestconfig, tmp_path):
         line = retained(person["state_topic"])
         assert (state(person, line), state(cars, line)) == (expected, "0")
     assert state(cars, line.replace('"person"', '"car"', 1)) == "1"
+    early = json.dumps(json.loads(line) | {"analysed_pts": None})
+    assert state(person, early) == state(cars, early) == "None"
     assert state(person, "{}") == state(cars, "{}") == "None"
     assert retained(person["availability_topic"]) == "offline"

@@ -38,7 +38,7 @@ def test_files(shell, samples, tmp_path, command):
 @pytest.mark.parametrize("command", recipes("Network cameras"))
 def test_network_cameras(shell, camera, tmp_path, command):
     local, cameras = re.subn(r"(?<=://)\S+", f"admin:hunter2@{camera}", command)
-    with shell.start(*shlex.split(local), cwd=tmp_path) as process:
+    with shell.start("bash", "-c", f"exec {local}", cwd=tmp_path) as process:
         sources = set()
         while len(sources) < cameras:
             line = json.loads(process.stdout.readline())
@@ -48,4 +48,4 @@ def test_network_cameras(shell, camera, tmp_path, command):
         _, stderr = process.communicate()
         assert process.returncode == 0, stderr
     if "splitmuxsink" in command:
-        assert cv2.VideoCapture(str(tmp_path / "gate-00000.mp4")).read()[0]
+        assert cv2.VideoCapture(str(next(tmp_path.glob("gate-*-00000.mp4")))).read()[0]

@@ -88,6 +88,13 @@ def test_exif_orientation(model, photo, record, kind):
     assert model.describe(Image.open(io.BytesIO(file)), **QUICK) == record
 
 
+def test_damaged_exif_does_not_lose_the_photo(model, photo):
+    sound, damaged = (
+        encoded(photo, "JPEG", exif=exif, dpi=(72, 72)) for exif in (b"", b"Exif\0\0junk junk")
+    )
+    assert model.describe(damaged, **QUICK) == model.describe(sound, **QUICK)
+
+
 @pytest.mark.parametrize(("mode", "tag"), [("RGB", 1), ("RGB", 6), ("CMYK", 1)])
 def test_jpeg(model, photo, mode, tag):
     exif = Image.Exif()

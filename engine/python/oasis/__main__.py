@@ -5,7 +5,9 @@ import sys
 
 from . import OasisError, fetch
 
-parser = argparse.ArgumentParser("python -m oasis", description="Get the models and pack them.")
+parser = argparse.ArgumentParser(
+    "python -m oasis", description="Get the models and pack them.", allow_abbrev=False
+)
 parser.add_argument("command", choices=["fetch"])
 parser.add_argument("models", nargs="*", default=[], metavar="MODEL", help="only these")
 parser.add_argument("--model-dir", metavar="FOLDER", help="where the packed models go")

@@ -5,9 +5,20 @@ import mmap
 import os
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from PIL import ExifTags, Image, ImageChops, ImageOps, ImageStat
+from PIL import ExifTags, Image, ImageChops, ImageStat
 
 from .errors import ImageError
+
+# By EXIF orientation. Pillow's exif_transpose() rewrites the EXIF, and fails on any mistyped tag.
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 class Array(Protocol):
@@ -43,7 +54,7 @@ def _decode(file: str | os.PathLike[str] | bytes | bytearray | memoryview) -> Pi
     formats = [name for name in Image.ID if name != "EPS"]  # a program, which Ghostscript would run
     source = file if isinstance(file, str | os.PathLike) else io.BytesIO(file)
     with Image.open(source, formats=formats) as image:
-        if image.format in ("JPEG", "MPO") and image.mode == "RGB" and _is_upright(image):
+        if image.format in ("JPEG", "MPO") and image.mode == "RGB" and _turn(image) is None:
             return _decode_in_place(image)
         return _from_image(image)
 
@@ -56,14 +67,17 @@ def _decode_in_place(image: Image.Image) -> Pixels:
     return Pixels(memoryview(memory), *image.size) if image.im is target else _from_image(image)
 
 
-def _is_upright(image: Image.Image) -> bool:
-    return bool(image.getexif().get(ExifTags.Base.Orientation, 1) == 1)
+def _turn(image: Image.Image) -> Image.Transpose | None:
+    try:
+        return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # damaged EXIF does not harm the pixels
+        return None
 
 
 def _from_image(image: Image.Image) -> Pixels:
     image.load()
-    if not _is_upright(image):
-        image = ImageOps.exif_transpose(image)
+    if (turn := _turn(image)) is not None:
+        image = image.transpose(turn)
     if image.mode == "F":
         raise ValueError("floating-point pixels have no fixed range; convert them to 8 bits")
     if image.mode.startswith("I"):  # 16 bits, which convert() alone would clip
