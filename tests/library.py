@@ -51,7 +51,7 @@ def picture(*planes: np.ndarray, layout: str = "RGB", **members: Any) -> Picture
     return result
 
 
-_library = c.CDLL(str(BUILD / "engine/liboasis.so"))
+_library = c.CDLL(str(BUILD / os.environ.get("OASIS_LIBRARY", "engine/liboasis.so")))
 for _name in (
     "context_new",
     "options_new",

@@ -13,3 +13,6 @@ if get_option('gstreamer')
 endif
 subdir('cross')
 subdir('bench')
+if cc.get_id() == 'clang'
+  subdir('fuzz')
+endif

@@ -28,6 +28,16 @@ build_with_python() {
     build_oasis "$@" -Dpython=true
 }
 
+# build_sanitized_by_clang BUILD_DIR SANITIZERS FLAGS TARGET...: all but the kernels are checked.
+build_sanitized_by_clang() {
+    local ignored=$PWD/tests/kernels.ignore
+    [[ -f $1/build.ninja ]] ||
+        CC=clang-22 meson setup "$1" -Db_sanitize="$2" -Db_lundef=false -Doptimization=1 \
+            -Ddebug=false -Dc_args="-g1 $3 -fsanitize-ignorelist=$ignored \
+                ${3:+-fsanitize-coverage-ignorelist=$ignored}" >&2
+    ninja -C "$1" "${@:4}" >&2
+}
+
 # The fonts and word lists of the text generator, which also sets the test of accents.
 install_text_packages() {
     local packages

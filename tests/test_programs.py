@@ -11,8 +11,11 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILDS = ["build", "build-clang", "build-sanitize"]
 
 # These go through many frames. Only the GCC build runs them by default, which keeps the run short.
-LONG = {"geometry", "pixel-formats", "lifecycle", "frame-lines", "form", "video"}
+LONG = {"geometry", "pixel-formats", "lifecycle", "frame-lines", "form", "threads", "video"}
 SLOWED = {"engine-context", "overlay", "properties"}  # under the sanitisers
+
+# GLib and GStreamer are built without ThreadSanitizer, which would take their order for a race.
+TSAN_OPTIONS = "ignore_noninstrumented_modules=1"
 
 
 def programs(build):
@@ -42,3 +45,16 @@ def test_program(program):
     assert result.returncode == 0, result.stdout + result.stderr
     if skipped := [line for line in result.stdout.splitlines() if "# SKIP" in line]:
         pytest.skip("passed, but for: " + "; ".join(skipped))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["lifecycle", "properties", "threads", "video"])
+def test_no_data_races(name):
+    result = subprocess.run(
+        [ROOT / f"build-threads/tests/gst-oasis/test-{name}"],
+        env=os.environ | {"G_SLICE": "always-malloc", "TSAN_OPTIONS": TSAN_OPTIONS},
+        timeout=900,
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stdout + result.stderr

@@ -7,6 +7,7 @@
 #include "runtime/error.h"
 #include "runtime/json-input.h"
 
+#include <errno.h>
 #include <math.h>
 
 #define BATCH_NORM_EPSILON 1e-5f
@@ -14,13 +15,15 @@
 JsonObject *packer_read_json(const char *folder, const char *name, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autofree char *text = NULL;
     g_autoptr(GError) cause = NULL;
     gsize length = 0;
+    g_autofree char *text = json_input_read(path, MAX_INDEX_SIZE, &length);
     JsonObject *object = NULL;
-    if (g_file_get_contents(path, &text, &length, &cause))
-        object = json_input_parse(text, length, &cause);
-    if (!object)
+    if (!text)
+        error_set(error, OASIS_ERROR_MODEL, "cannot read %s: %s", path, g_strerror(errno));
+    else if (length > MAX_INDEX_SIZE)
+        error_set(error, OASIS_ERROR_MODEL, "%s is longer than %d MiB", name, MAX_INDEX_SIZE >> 20);
+    else if (!(object = json_input_parse(text, length, &cause)))
         error_set(error, OASIS_ERROR_MODEL, "%s: %s", name, cause->message);
     return object;
 }
@@ -43,6 +46,12 @@ void packer_require(Packer *packer, gboolean holds, const char *what)
 {
     if (!holds && !packer->error)
         error_set(&packer->error, OASIS_ERROR_MODEL, "%s is not supported", what);
+}
+
+static void require_memory(Packer *packer, gconstpointer memory)
+{
+    if (!memory && !packer->error)
+        error_set(&packer->error, OASIS_ERROR_RESOURCES, "out of memory while packing a model");
 }
 
 float *packer_read_range(Packer *packer, const char *name, int channels, Range *range)
@@ -115,6 +124,7 @@ QuantizedLayer packer_quantize(Packer *packer, const LayerSource *sources, int n
 
 void pack_quantized(Packer *packer, const char *name, const QuantizedLayer *layer)
 {
+    require_memory(packer, layer->weights);
     packer_write(packer, name, "weights", SHAPE(ARRAY_I8, layer->outputs, layer->depth),
                  layer->weights);
     packer_write(packer, name, "bias", SHAPE(ARRAY_I32, layer->outputs), layer->bias);
@@ -128,14 +138,21 @@ void pack_dense(Packer *packer, const char *name, const LayerSource *sources, in
     pack_quantized(packer, name, &layer);
 }
 
-/* Appends a part of a layer. Returns its rows, or 0. */
+/* Appends a part of a layer to the `rows` rows of `all`. Returns its own rows, or 0. */
 static int append_part(Packer *packer, const char *layer, const char *suffix, Shape *shape,
-                       GArray *all)
+                       float **all, int rows)
 {
     g_autofree float *values = packer_read(packer, layer, suffix, shape);
-    if (values)
-        g_array_append_vals(all, values, shape_count(shape));
-    return values ? shape->dims[0] : 0;
+    if (!values)
+        return 0;
+    gsize size = shape_size(shape), before = size / shape->dims[0] * rows;
+    char *grown = g_try_realloc(*all, before + size);
+    require_memory(packer, grown);
+    if (grown) {
+        memcpy(grown + before, values, size);
+        *all = (float *)grown;
+    }
+    return shape->dims[0];
 }
 
 float *pack_balance(Packer *packer, const char *name, int depth)
@@ -150,26 +167,25 @@ float *pack_balance(Packer *packer, const char *name, int depth)
 
 void pack_rotated(Packer *packer, const char *name, WeightBits bits, const char *const *layers)
 {
-    g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(float));
-    g_autoptr(GArray) bias = g_array_new(FALSE, FALSE, sizeof(float));
+    g_autofree float *weights = NULL, *bias = NULL;
     gboolean has_bias = safetensors_has(packer->source, NAME("%s.bias", *layers));
     int outputs = 0, depth = 0;
     for (; *layers; layers++) {
         Shape shape = SHAPE(ARRAY_F32, 0, depth);
-        outputs += append_part(packer, *layers, "weight", &shape, weights);
-        depth = shape.dims[1];
+        int rows = append_part(packer, *layers, "weight", &shape, &weights, outputs);
         if (has_bias)
-            append_part(packer, *layers, "bias", &SHAPE(ARRAY_F32, shape.dims[0]), bias);
+            append_part(packer, *layers, "bias", &SHAPE(ARRAY_F32, rows), &bias, outputs);
+        depth = shape.dims[1];
+        outputs += rows;
     }
     packer_require(packer, depth % ROTATION == 0, NAME("the depth of %s", name));
     g_autofree float *balance = pack_balance(packer, name, depth);
     if (packer->error)
         return;
-    g_auto(QuantizedLayer) layer =
-        quantize_rotated((float *)weights->data, balance, outputs, depth, bits);
+    g_auto(QuantizedLayer) layer = quantize_rotated(weights, balance, outputs, depth, bits);
     pack_quantized(packer, name, &layer);
     if (has_bias)
-        packer_write(packer, name, "offset", SHAPE(ARRAY_F32, outputs), bias->data);
+        packer_write(packer, name, "offset", SHAPE(ARRAY_F32, outputs), bias);
 }
 
 void pack_float_dense(Packer *packer, const char *name, const char *layer)

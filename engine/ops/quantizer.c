@@ -72,18 +72,23 @@ static void round_window(const FloatWindow *window, const float *row, float unit
     }
 }
 
+QuantizedLayer quantized_layer_new(int outputs, int depth)
+{
+    return (QuantizedLayer){outputs, depth, g_try_new0(gint8, (gsize)outputs * depth),
+                            g_new0(gint32, outputs), g_new0(float, outputs)};
+}
+
 QuantizedLayer quantize_layer(const FloatWindow *windows, int n_windows, const float *bias,
                               int outputs, const Range *output)
 {
     int depth = 0;
     for (int i = 0; i < n_windows; i++)
         depth += window_depth(&windows[i]);
-    QuantizedLayer layer = {outputs, depth, g_new0(gint8, (gsize)outputs * depth),
-                            g_new(gint32, outputs), g_new(float, outputs)};
+    QuantizedLayer layer = quantized_layer_new(outputs, depth);
     g_autofree float *row = g_new0(float, depth);
     g_autofree float *mean_bytes = g_new0(float, depth);
 
-    for (int o = 0; o < outputs; o++) {
+    for (int o = 0; layer.weights && o < outputs; o++) {
         double mean = bias[o] - (output ? output->low[o] : 0);
         for (int i = 0, k = 0; i < n_windows; k += window_depth(&windows[i++]))
             mean += fold(&windows[i], o, row + k, mean_bytes + k);

@@ -31,6 +31,9 @@ typedef struct {
     float *scale;
 } QuantizedLayer;
 
+/* Zeroed. Here and below, `weights` is NULL if there is no memory for them. */
+QuantizedLayer quantized_layer_new(int outputs, int depth);
+
 /* `output` is NULL for a layer that gives floats. */
 QuantizedLayer quantize_layer(const FloatWindow *windows, int n_windows, const float *bias,
                               int outputs, const Range *output);

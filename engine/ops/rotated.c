@@ -77,12 +77,11 @@ QuantizedLayer quantize_rotated(const float *rows, const float *balance, int out
     Kernels kernels;
     kernels_init(&kernels, cpu_best_path()); /* these two are exact on every path */
     int size = depth / weights_per_byte(bits);
-    QuantizedLayer layer = {outputs, size, g_new0(gint8, (gsize)outputs * size),
-                            g_new(gint32, outputs), g_new(float, outputs)};
+    QuantizedLayer layer = quantized_layer_new(outputs, size);
     g_autofree float *row = g_new(float, depth), *inverse = g_new(float, depth);
     for (int k = 0; k < depth; k++)
         inverse[k] = balance ? 1 / balance[k] : 1;
-    for (int o = 0; o < outputs; o++) {
+    for (int o = 0; layer.weights && o < outputs; o++) {
         gint8 *weights = layer.weights + (gsize)o * size;
         gint32 sum;
         kernels.rotate(row, rows + (gsize)o * depth, inverse, depth);

@@ -14,8 +14,8 @@ from tests.library import ROOT
 COMPARISON = ROOT / "docs/comparison.json"
 PACKAGES = ("openvino", "nncf", "onnxruntime", "rapidocr", "torch", "transformers", "pycocotools")
 
-# Modules of this folder, each with speed() and accuracy().
-PARTS = ("detector", "masks", "text", "vlm", "forms", "video", "cameras")
+# Modules of this folder, each with speed(), and most with accuracy().
+PARTS = ("detector", "masks", "text", "vlm", "forms", "video", "cameras", "overview", "limits")
 
 
 def _weights(part: str) -> dict[str, dict]:
@@ -49,6 +49,8 @@ def main() -> None:
     for part in arguments.parts:
         module = importlib.import_module(f"tests.bench.{part}")
         for kind in [arguments.only] if arguments.only else ["speed", "accuracy"]:
+            if not hasattr(module, kind):
+                continue
             results = {"weights": _weights(part), kind: getattr(module, kind)(arguments.data)}
             print(json.dumps({part: results}, indent=2), flush=True)
             comparison = json.loads(COMPARISON.read_text()) if COMPARISON.exists() else {}

@@ -15,7 +15,7 @@ from . import detector_peers as peers
 from .kept import kept
 from .timing import Contender, cold_start, element, milliseconds, timed
 
-BOXES_ONLY = "sections=objects masks=false"
+BOXES_ONLY = "oasisdescribe sections=objects masks=false"
 
 # The curve of speed against accuracy, beside the default of 640.
 SIZES = {f"oasis_size_{size}": size for size in (576, 512, 448)}

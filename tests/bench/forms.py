@@ -57,7 +57,7 @@ def _objects() -> Callable:
     return partial(library.Context().describe_as_text, options=options)
 
 
-def _llama(tower: str) -> Callable:
+def in_llama(tower: str) -> Callable:
     llama = llama_peer.Llama(tower, "q4_0")
     return partial(llama.interview, questions=[asked for _, asked in FOUR_FIELDS.values()])
 
@@ -71,7 +71,7 @@ def speed(data: Path) -> dict:
     llama_peer.prepare()
     photo = min((data / "coco/test").glob("*.jpg"))
     slow = {name: partial(_fill, schema) for name, schema in FORMS.items()}
-    slow |= {f"llama_{tower}_q4_0": partial(_llama, tower) for tower in ("f16", "q8_0")}
+    slow |= {f"llama_{tower}_q4_0": partial(in_llama, tower) for tower in ("f16", "q8_0")}
     quick = {f"{n} fields by the detector": partial(_fill, _by_detector(n)) for n in (4, 40)}
     quick["objects alone"] = partial(_objects)
     contenders = {name: Contender(partial(_once, make), warm_up=0) for name, make in slow.items()}

@@ -47,24 +47,27 @@ def timed(make: Callable[[], Callable], photo: Path) -> Callable[[], list[float]
     return lambda: [seconds_for(run, pixels) for _ in range(FRAMES)]
 
 
-def element(properties: str, width: int, height: int, photo: Path) -> Callable[[], list[float]]:
-    """The time from each frame's line to the next."""
+def line_gaps(*command: str | Path) -> list[float]:
+    """The time from each line of a command's output to the next."""
+    environment = os.environ | {"GST_PLUGIN_PATH": str(library.BUILD / "gst-oasis")}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
+        arrivals = [time.perf_counter() for _ in process.stdout or ()]
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return [later - earlier for earlier, later in pairwise(arrivals)]
+
+
+def element(
+    launch: str, width: int, height: int, photo: Path, frames: int = FRAMES
+) -> Callable[[], list[float]]:
+    """`launch` is an element with its properties. It analyses every frame anew."""
     pipeline = (
         f"jpegdec ! videoconvert ! videoscale ! video/x-raw,format=NV12,width={width},"
-        f"height={height},pixel-aspect-ratio=1/1 ! imagefreeze num-buffers={FRAMES + 1} ! "
-        f"oasisdescribe {properties} location=/dev/stdout ! fakesink"
+        f"height={height},pixel-aspect-ratio=1/1 ! imagefreeze num-buffers={frames + 1} ! "
+        f"{launch} reuse=false location=- ! fakesink"
     )
-    command = ["gst-launch-1.0", "-q", "filesrc", f"location={photo}", "!", *pipeline.split()]
-    environment = os.environ | {"GST_PLUGIN_PATH": str(library.BUILD / "gst-oasis")}
-
-    def one_round() -> list[float]:
-        with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
-            arrivals = [time.perf_counter() for _ in process.stdout or ()]
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        return [later - earlier for earlier, later in pairwise(arrivals)]
-
-    return one_round
+    source = ["gst-launch-1.0", "-q", "filesrc", f"location={photo}", "!"]
+    return lambda: line_gaps(*source, *pipeline.split())
 
 
 def _serve(contender: Contender, photo: Path, pipe: Connection) -> None:
@@ -106,14 +109,20 @@ def milliseconds(
     return {name: round(1000 * statistics.median(times), 2) for name, times in seconds.items()}
 
 
-def cold_start(photo: Path, *flags: str) -> dict[str, float]:
-    """A new process, from its start to its exit after one record, with files in the page cache."""
-    runs = []
+def time_and_memory(*command: str | Path, runs: int = 9, fails: bool = False) -> dict[str, float]:
+    """A new process, from its start to its exit, with its files in the page cache."""
+    figures = []
     with tempfile.NamedTemporaryFile("r") as report:
-        for _ in range(9):
-            command: list[str | Path] = ["/usr/bin/time", "-f", "%e %M", "-o", report.name]
-            command += [OASIS, "describe", *flags, photo]
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-            runs.append([float(word) for word in Path(report.name).read_text().split()])
-    seconds, kibibytes = np.median(runs, axis=0)
-    return {"seconds": float(seconds), "resident_mb": round(kibibytes * 1024 / 1e6)}
+        for _ in range(runs):
+            start = time.perf_counter()
+            timer = ["/usr/bin/time", "-q", "-f", "%M", "-o", report.name]
+            result = subprocess.run([*timer, *command], capture_output=True, text=True)
+            if result.returncode not in ((1, 2) if fails else (0,)):
+                raise RuntimeError(f"status {result.returncode}: {result.stderr}")
+            figures.append([time.perf_counter() - start, int(Path(report.name).read_text())])
+    seconds, kibibytes = np.median(figures, axis=0)
+    return {"seconds": round(float(seconds), 3), "resident_mb": round(kibibytes * 1024 / 1e6)}
+
+
+def cold_start(photo: Path, *flags: str) -> dict[str, float]:
+    return time_and_memory(OASIS, "describe", *flags, photo)

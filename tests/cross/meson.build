@@ -9,7 +9,7 @@ if meson.is_cross_build()
       'kernels/ref/gemm.c',
       'kernels/ref/pixels.c',
       'kernels/ref/tokens.c',
-      'ops/convolution.c',
+      'ops/convolution.c', 'ops/winograd.c',
       'runtime/arena.c',
       'runtime/cpu.c',
       'runtime/error.c',

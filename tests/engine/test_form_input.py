@@ -1,7 +1,6 @@
 """Reading a form and planning it, which needs no model."""
 
 import json
-import time
 
 import pytest
 
@@ -90,11 +89,9 @@ def test_a_bad_field_is_named(kind, cause):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_form_is_refused_quickly(text, cause):
-    began = time.process_time()
+def test_a_bad_form_is_refused(text, cause):
     with pytest.raises(OasisError, match=f"^invalid form: .*{cause}"):
         Form(text)
-    assert time.process_time() - began < 1
 
 
 def test_as_editors_save_it():

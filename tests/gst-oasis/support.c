@@ -24,7 +24,10 @@ static void paste(GdkPixbuf *canvas, const char *path, int x, int y, double scal
 void init_tests(int *argc, char ***argv)
 {
     g_test_init(argc, argv, NULL);
+    g_setenv("GST_TRACERS", "leaks", TRUE); /* its warning in gst_deinit() is fatal here */
     gst_init(NULL, NULL);
+    g_autolist(GstTracer) tracers = gst_tracing_get_active_tracers();
+    g_assert_nonnull(tracers);
     g_assert_true(gst_oasis_register_elements(NULL));
 
     g_autoptr(GdkPixbuf) canvas =
@@ -44,6 +47,7 @@ int run_tests(void)
     gst_oasis_context_release(context);
     frame_clear(&original);
     g_free(original_record);
+    gst_deinit();
     return status;
 }
 
