@@ -4,6 +4,7 @@
 #include "ops/convolution.h"
 #include "runtime/executor.h"
 
+#include <oasis/oasis.h>
 #include <stdatomic.h>
 
 #define STREAM_SIZE (256 << 20) /* far more than any cache */
