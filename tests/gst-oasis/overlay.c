@@ -8,16 +8,17 @@
 /* One for all, since finding the fonts is slow under the sanitisers. */
 static GstHarness *overlay;
 
+static Frame with_cat;
+
 /* The scene, with the cat found in it. */
 static const Frame *analysed(void)
 {
-    static Frame frame;
-    if (!frame.buffer) {
+    if (!with_cat.buffer) {
         g_auto(Frame) plain = scene(GST_VIDEO_FORMAT_RGB, SCENE_WIDTH, SCENE_HEIGHT);
         g_autoptr(GstHarness) harness = harness_new(CAT);
-        frame = (Frame){plain.info, run(harness, &plain)};
+        with_cat = (Frame){plain.info, run(harness, &plain)};
     }
-    return &frame;
+    return &with_cat;
 }
 
 static Frame output_of(GstHarness *harness, const Frame *frame)
@@ -204,6 +205,12 @@ static void test_short_buffer(void)
                      "invalid image: *");
 }
 
+static void tear_down(void)
+{
+    harness_free(overlay);
+    frame_clear(&with_cat);
+}
+
 int main(int argc, char **argv)
 {
     init_tests(&argc, &argv);
@@ -218,7 +225,5 @@ int main(int argc, char **argv)
     g_test_add_func("/overlay/short-buffer", test_short_buffer);
 
     overlay = harness_new("oasisoverlay");
-    int status = run_tests();
-    harness_free(overlay);
-    return status;
+    return run_tests_and_then(tear_down);
 }

@@ -39,11 +39,13 @@ void init_tests(int *argc, char ***argv)
     original.buffer = gst_buffer_new_memdup(gdk_pixbuf_read_pixels(canvas), original.info.size);
 }
 
-int run_tests(void)
+int run_tests_and_then(void (*tear_down)(void))
 {
     /* Holding the shared context saves each test from loading the model again. */
     OasisContext *context = gst_oasis_context_acquire(NULL, 0, NULL);
     int status = g_test_run();
+    if (tear_down)
+        tear_down();
     gst_oasis_context_release(context);
     frame_clear(&original);
     g_free(original_record);

@@ -13,7 +13,10 @@
 #define SMALL "sections=objects size=320 reuse=false mode=every-frame"
 
 void init_tests(int *argc, char ***argv);
-int run_tests(void);
+
+/* Fails if GStreamer's leaks tracer finds anything alive after `tear_down`, which may be NULL. */
+int run_tests_and_then(void (*tear_down)(void));
+#define run_tests() run_tests_and_then(NULL)
 
 /* A buffer, and what its caps would say. */
 typedef struct {
