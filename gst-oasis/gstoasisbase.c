@@ -1,15 +1,15 @@
 #include "gstoasisbase.h"
 
 #include "elements.h"
-#include "frame-time.h"
-#include "meta.h"
-#include "outlets.h"
-#include "picture.h"
-#include "result-meta.h"
+#include "lines/frame-time.h"
+#include "lines/outlets.h"
+#include "lines/watchdog.h"
+#include "metadata/meta.h"
+#include "metadata/result-meta.h"
+#include "pictures/picture.h"
 #include "settings.h"
 #include "shared-context.h"
 #include "stats.h"
-#include "watchdog.h"
 
 /* One stall of the machine must not delay a live pipeline by more than this for good. */
 #define MAX_LATENCY GST_SECOND

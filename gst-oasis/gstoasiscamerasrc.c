@@ -3,16 +3,15 @@
  *   gst-launch-1.0 -q oasiscamerasrc uri=rtsp://192.0.2.7/stream ! videoconvert ! \
  *       oasisdescribe location=- ! fakesink
  */
-#include "camera-link.h"
+#include "common/retry.h"
+#include "common/secrets.h"
 #include "elements.h"
-#include "secrets.h"
+#include "pictures/camera-link.h"
 
 #include <gio/gio.h>
 #include <gst/base/gstpushsrc.h>
 
 #define LOOK_UP_EVERY (20 * GST_MSECOND) /* from a wait, for a stop or a failure */
-#define FIRST_PAUSE (GST_SECOND / 4)     /* between attempts; it doubles */
-#define LONGEST_PAUSE (5 * GST_SECOND)
 /* For a first frame, on top of the timeout: rtspsrc tries UDP for five seconds before TCP. */
 #define TIME_TO_CONNECT (6 * GST_SECOND)
 
@@ -39,9 +38,9 @@ struct _GstOasisCameraSrc {
     /* The streaming thread's. */
     struct Run {
         GstOasisCamera camera;
-        GstClockTime timeout, pause;
-        gboolean retries, is_down;
-        guint last_cause;    /* a hash of its message */
+        GstClockTime timeout;
+        gboolean retries;
+        GstOasisRetry retry;
         gboolean is_endless; /* for good: a camera that is booting may serve a still picture */
         GstOasisLink *link;
         gboolean link_works;
@@ -163,12 +162,12 @@ static void take_up_link(GstOasisCameraSrc *self)
     GST_OBJECT_UNLOCK(self);
     gst_element_post_message(GST_ELEMENT(self), gst_message_new_latency(GST_OBJECT(self)));
 
-    if (run->is_down)
+    if (run->retry.pause)
         report(self, GST_MESSAGE_INFO, "connected");
     run->offset = GST_CLOCK_DIFF(gst_oasis_link_now(run->link), running_time(self));
     run->link_works = TRUE;
     run->retries = run->is_endless;
-    run->is_down = FALSE;
+    run->retry = (GstOasisRetry){};
 }
 
 /* A live frame's time keeps the camera's spacing, but always lies between the last one and now. */
@@ -214,20 +213,16 @@ static GstFlowReturn hand_on(GstOasisCameraSrc *self, GstSample *sample, GstBuff
 static void drop_link(GstOasisCameraSrc *self, const GError *cause)
 {
     struct Run *run = &self->run;
-    if (!run->is_down || g_str_hash(cause->message) != run->last_cause) {
-        g_autofree char *text = g_strconcat(cause->message, " (trying again)", NULL);
-        report(self, GST_MESSAGE_WARNING, text);
-    }
-    run->last_cause = g_str_hash(cause->message);
-    run->pause = run->is_down ? run->pause : FIRST_PAUSE;
-    run->is_down = TRUE;
+    g_autofree char *warning = gst_oasis_retry_after(&run->retry, cause->message);
+    if (warning)
+        report(self, GST_MESSAGE_WARNING, warning);
     run->link_works = FALSE;
     g_clear_pointer(&run->link, gst_oasis_link_free);
 
-    for (GstClockTime slept = 0; slept < run->pause && !g_cancellable_is_cancelled(self->unlocked);
+    for (GstClockTime slept = 0; slept < (GstClockTime)run->retry.pause * GST_USECOND &&
+                                 !g_cancellable_is_cancelled(self->unlocked);
          slept += LOOK_UP_EVERY)
         g_usleep(GST_TIME_AS_USECONDS(LOOK_UP_EVERY));
-    run->pause = MIN(2 * run->pause, LONGEST_PAUSE);
 }
 
 static GstFlowReturn create(GstPushSrc *source, GstBuffer **frame)

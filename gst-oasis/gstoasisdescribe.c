@@ -5,8 +5,8 @@
  */
 #include "elements.h"
 #include "gstoasisbase.h"
-#include "meta.h"
-#include "result-meta.h"
+#include "metadata/meta.h"
+#include "metadata/result-meta.h"
 
 G_DECLARE_FINAL_TYPE(GstOasisDescribe, gst_oasis_describe, GST, OASIS_DESCRIBE, GstOasisBase)
 

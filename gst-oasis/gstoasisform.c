@@ -5,8 +5,8 @@
  */
 #include "elements.h"
 #include "gstoasisbase.h"
-#include "meta.h"
-#include "result-meta.h"
+#include "metadata/meta.h"
+#include "metadata/result-meta.h"
 
 G_DECLARE_FINAL_TYPE(GstOasisForm, gst_oasis_form, GST, OASIS_FORM, GstOasisBase)
 

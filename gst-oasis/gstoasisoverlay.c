@@ -5,8 +5,8 @@
  */
 #include "drawing/painter.h"
 #include "elements.h"
-#include "picture.h"
-#include "result-meta.h"
+#include "metadata/result-meta.h"
+#include "pictures/picture.h"
 
 #include <gst/base/gstbasetransform.h>
 #include <math.h>

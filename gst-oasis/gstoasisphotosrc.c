@@ -4,7 +4,7 @@
  *   gst-launch-1.0 -q oasisphotosrc location=photo.jpg ! oasisdescribe location=- ! fakesink
  */
 #include "elements.h"
-#include "photo.h"
+#include "pictures/photo.h"
 
 #include <gst/base/gstpushsrc.h>
 #include <gst/video/video.h>

@@ -16,7 +16,7 @@ optional_flags = []
 mosquitto = dependency('libmosquitto', version: '>= 2.0', required: false)
 if mosquitto.found()
   elements_deps += mosquitto
-  optional_sources += ['mqtt-session.c', 'mqtt-target.c', 'mqtt.c']
+  optional_sources += ['lines/mqtt-session.c', 'lines/mqtt-target.c', 'lines/mqtt.c']
   optional_flags += '-DHAVE_MQTT'
 endif
 analytics = dependency('gstreamer-analytics-1.0', version: '>= 1.24', required: false)
@@ -28,32 +28,34 @@ summary({'MQTT': mosquitto.found(), 'GstAnalytics': analytics.found()}, bool_yn:
 
 # Static, so that the command line and the tests have the elements without a search for the plugin.
 elements_lib = static_library('oasis-elements',
-  'analytics.c',
-  'camera-link.c',
+  'common/files.c',
+  'common/messages.c',
+  'common/retry.c',
+  'common/secrets.c',
   'drawing/marks.c',
   'drawing/painter.c',
   'drawing/placement.c',
   'elements.c',
-  'files.c',
-  'frame-line.c',
-  'frame-time.c',
   'gstoasisbase.c',
   'gstoasiscamerasrc.c',
   'gstoasisdescribe.c',
   'gstoasisform.c',
   'gstoasisoverlay.c',
   'gstoasisphotosrc.c',
-  'line-log.c',
-  'meta.c',
-  'outlets.c',
-  'photo.c',
-  'picture.c',
-  'result-meta.c',
-  'secrets.c',
+  'lines/frame-line.c',
+  'lines/frame-time.c',
+  'lines/line-log.c',
+  'lines/outlets.c',
+  'lines/watchdog.c',
+  'metadata/analytics.c',
+  'metadata/meta.c',
+  'metadata/result-meta.c',
+  'pictures/camera-link.c',
+  'pictures/photo.c',
+  'pictures/picture.c',
   'settings.c',
   'shared-context.c',
   'stats.c',
-  'watchdog.c',
   optional_sources,
   c_args: optional_flags,
   dependencies: elements_deps,

@@ -1,6 +1,6 @@
 #include "decoding.h"
 
-#include "photo.h"
+#include "pictures/photo.h"
 
 #include <oasis/oasis.h>
 

@@ -1,6 +1,6 @@
 #include "download.h"
 
-#include "files.h"
+#include "common/files.h"
 #include "output.h"
 
 #include <curl/curl.h>

@@ -1,6 +1,6 @@
 #include "draft.h"
 
-#include "files.h"
+#include "common/files.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>

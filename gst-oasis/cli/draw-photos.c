@@ -1,7 +1,7 @@
 #include "draw-photos.h"
 
+#include "common/files.h"
 #include "draft.h"
-#include "files.h"
 
 typedef struct {
     const char *extension;

@@ -1,6 +1,6 @@
 #include "commands.h"
+#include "common/files.h"
 #include "download.h"
-#include "files.h"
 #include "output.h"
 
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "output.h"
 
-#include "line-log.h"
+#include "common/secrets.h"
+#include "lines/line-log.h"
 #include "progress.h"
-#include "secrets.h"
 
 #include <oasis/oasis.h>
 #include <stdio.h>

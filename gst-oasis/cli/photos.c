@@ -2,8 +2,8 @@
 
 #include "decoding.h"
 #include "draw-photos.h"
-#include "frame-line.h"
 #include "interrupt.h"
+#include "lines/frame-line.h"
 #include "output.h"
 #include "progress.h"
 

@@ -2,8 +2,8 @@
 
 #include "draft.h"
 #include "elements.h"
-#include "picture.h"
-#include "result-meta.h"
+#include "metadata/result-meta.h"
+#include "pictures/picture.h"
 
 #include <math.h>
 

@@ -1,14 +1,14 @@
 #include "commands.h"
+#include "common/secrets.h"
 #include "draft.h"
 #include "elements.h"
 #include "gstoasisbase.h"
 #include "interrupt.h"
-#include "outlets.h"
+#include "lines/outlets.h"
 #include "output.h"
 #include "progress.h"
 #include "properties.h"
 #include "recorder.h"
-#include "secrets.h"
 
 /* No text of the user's goes in these: it is all set as properties. */
 #define PIPELINE "%s ! videoconvert ! %s name=analyser post-messages=true ! fakesink sync=false"

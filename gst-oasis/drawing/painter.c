@@ -1,6 +1,6 @@
 #include "painter.h"
 
-#include "picture.h"
+#include "pictures/picture.h"
 #include "placement.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The C side of binding.py. For each line on stdin, reads and describes the photo, and prints the
  * microseconds that it took. The line "pixels" leaves out the reading. */
-#include "photo.h"
+#include "pictures/photo.h"
 
 #include <oasis/oasis.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * this, since Debian 12's GStreamer is too old for it. */
 #if __has_include(<gst/analytics/gstanalyticssegmentationmtd.h>)
 
-#include "analytics.h"
+#include "metadata/analytics.h"
 #include "support.h"
 
 #include <gst/analytics/analytics.h>

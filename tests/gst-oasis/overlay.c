@@ -1,6 +1,6 @@
 /* Where oasisoverlay draws, and what it leaves alone. */
-#include "picture.h"
-#include "result-meta.h"
+#include "metadata/result-meta.h"
+#include "pictures/picture.h"
 #include "support.h"
 
 #define CAT "oasisdescribe classes=cat max-objects=1 masks=false " SMALL

@@ -1,5 +1,5 @@
 /* Every pixel format and memory layout gives what clean RGB gives. */
-#include "picture.h"
+#include "pictures/picture.h"
 #include "support.h"
 
 static void test_scene(void)

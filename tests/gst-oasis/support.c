@@ -1,8 +1,8 @@
 #include "support.h"
 
 #include "elements.h"
-#include "outlets.h"
-#include "photo.h"
+#include "lines/outlets.h"
+#include "pictures/photo.h"
 #include "shared-context.h"
 
 /* Of 1000. Resampled pixels move an edge a little; a wrong geometry moves it by hundreds. */

@@ -74,6 +74,6 @@ def test_upstreams_overlay_draws_our_box(newer, samples, tmp_path):
     assert [columns.min(), rows.min(), columns.max(), rows.max()] == pytest.approx(box, abs=4)
 
 
-@pytest.mark.parametrize("file", ["gst-oasis/analytics.c", "tests/gst-oasis/analytics.c"])
+@pytest.mark.parametrize("file", ["gst-oasis/metadata/analytics.c", "tests/gst-oasis/analytics.c"])
 def test_clang_tidy(newer, shell, folder, pytestconfig, file):
     shell("clang-tidy-22", "--quiet", "-p", folder / "oasis", pytestconfig.rootpath / file)

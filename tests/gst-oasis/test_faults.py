@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 from tests.library import Context
+from tests.published import published_folder
 
 MODELS = Path(os.environ.get("OASIS_MODEL_DIR", ""))
 
@@ -64,6 +65,17 @@ def test_no_memory_for_a_model(cli, samples, command):
     result = with_memory_of(cli, 200)(command, *arguments, status=1, HF_ENDPOINT="none:")
     assert "out of memory" in result.stderr
     assert "download" not in result.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mebibytes", range(60, 560, 25))
+def test_memory_runs_out_at_any_point_of_packing(cli, tmp_path, mebibytes):
+    arguments = "fetch", "vlm", "--from", published_folder("vlm"), "--model-dir", tmp_path
+    with with_memory_of(cli, mebibytes).start(*arguments) as process:
+        stderr = process.communicate()[1]
+    assert process.returncode in (0, 1), stderr
+    assert ("out of memory" in stderr) == (process.returncode == 1), stderr
+    assert process.returncode == 1 or (tmp_path / "vlm.oasis").exists()
 
 
 def test_a_model_may_be_overwritten_while_it_is_in_use(samples, tmp_path):

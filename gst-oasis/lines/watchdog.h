@@ -1,8 +1,8 @@
 /* Says so when a live source falls silent, so that a dead camera does not look like a quiet one. */
 #pragma once
 
-#include "frame-line.h"
-#include "outlets.h"
+#include "lines/frame-line.h"
+#include "lines/outlets.h"
 
 typedef struct GstOasisWatchdog GstOasisWatchdog;
 

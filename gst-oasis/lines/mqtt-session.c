@@ -1,4 +1,4 @@
-#include "mqtt-session.h"
+#include "lines/mqtt-session.h"
 
 #include <errno.h>
 #include <mosquitto.h>

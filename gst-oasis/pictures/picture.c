@@ -1,4 +1,4 @@
-#include "picture.h"
+#include "pictures/picture.h"
 
 /* videoconvert takes the earliest of equally good formats. */
 static const struct {

@@ -1,6 +1,6 @@
-#include "mqtt-target.h"
+#include "lines/mqtt-target.h"
 
-#include "secrets.h"
+#include "common/secrets.h"
 
 #include <errno.h>
 #include <mosquitto.h>

@@ -1,7 +1,7 @@
-#include "camera-link.h"
+#include "pictures/camera-link.h"
 
-#include "elements.h"
-#include "secrets.h"
+#include "common/messages.h"
+#include "common/secrets.h"
 
 #include <gst/app/gstappsink.h>
 #include <oasis/oasis.h>

@@ -1,6 +1,6 @@
-#include "line-log.h"
+#include "lines/line-log.h"
 
-#include "files.h"
+#include "common/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
-#include "meta.h"
+#include "metadata/meta.h"
 
-#include "analytics.h"
+#include "metadata/analytics.h"
 
 #include <gst/video/video.h>
 #include <math.h>

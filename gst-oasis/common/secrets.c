@@ -1,4 +1,4 @@
-#include "secrets.h"
+#include "common/secrets.h"
 
 #include <oasis/oasis.h>
 

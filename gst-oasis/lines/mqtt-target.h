@@ -1,7 +1,7 @@
 /* Which MQTT broker and topic the lines go to, and a client that is set up for them. */
 #pragma once
 
-#include "mqtt.h"
+#include "lines/mqtt.h"
 
 struct mosquitto;
 

@@ -1,7 +1,7 @@
 /* The metadata that results travel in. */
 #pragma once
 
-#include "frame-line.h"
+#include "lines/frame-line.h"
 
 #include <oasis/oasis.h>
 

@@ -1,6 +1,6 @@
-#include "watchdog.h"
+#include "lines/watchdog.h"
 
-#include "elements.h"
+#include "common/messages.h"
 
 #define LEAST_SILENCE (5 * G_TIME_SPAN_SECOND)
 #define LONGEST_SILENCE (GST_OASIS_HEARTBEAT_SECONDS * G_TIME_SPAN_SECOND)

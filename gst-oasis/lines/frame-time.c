@@ -1,4 +1,4 @@
-#include "frame-time.h"
+#include "lines/frame-time.h"
 
 #define NTP_TO_UNIX (G_GUINT64_CONSTANT(2208988800) * GST_SECOND) /* from 1900 to 1970 */
 

@@ -1,7 +1,7 @@
 /* One connection to an MQTT broker, which keeps its status topic up to date. For one thread. */
 #pragma once
 
-#include "mqtt-target.h"
+#include "lines/mqtt-target.h"
 
 typedef struct GstOasisMqttSession GstOasisMqttSession;
 

@@ -1,4 +1,4 @@
-#include "analytics.h"
+#include "metadata/analytics.h"
 
 #ifdef HAVE_ANALYTICS
 

@@ -1,9 +1,9 @@
-#include "outlets.h"
+#include "lines/outlets.h"
 
-#include "elements.h"
-#include "line-log.h"
-#include "mqtt.h"
-#include "secrets.h"
+#include "common/messages.h"
+#include "common/secrets.h"
+#include "lines/line-log.h"
+#include "lines/mqtt.h"
 
 enum {
     LOCATION,

@@ -1,6 +1,6 @@
-#include "photo.h"
+#include "pictures/photo.h"
 
-#include "files.h"
+#include "common/files.h"
 
 #include <errno.h>
 #include <gexiv2/gexiv2.h>

@@ -1,6 +1,6 @@
-#include "result-meta.h"
+#include "metadata/result-meta.h"
 
-#include "picture.h"
+#include "pictures/picture.h"
 
 static const GstMetaInfo *meta_info(void);
 

@@ -1,4 +1,4 @@
-#include "frame-line.h"
+#include "lines/frame-line.h"
 
 #include <json-glib/json-glib.h>
 

@@ -1,13 +1,12 @@
-#include "mqtt.h"
+#include "lines/mqtt.h"
 
-#include "elements.h"
-#include "mqtt-session.h"
+#include "common/messages.h"
+#include "common/retry.h"
+#include "lines/mqtt-session.h"
 
 #include <gio/gio.h>
 
 #define WINDOW 16 /* lines on their way to the broker at once */
-#define FIRST_PAUSE (G_TIME_SPAN_SECOND / 4)
-#define LONGEST_PAUSE (5 * G_TIME_SPAN_SECOND)
 #define TIME_TO_CLOSE (2 * G_TIME_SPAN_SECOND)
 #define TIME_TO_END G_TIME_SPAN_SECOND
 #define BETWEEN_DROP_WARNINGS G_TIME_SPAN_MINUTE
@@ -156,22 +155,19 @@ static gpointer deliver(gpointer box)
 {
     GstOasisMqtt *mqtt = box;
     int wake_fd = g_cancellable_get_fd(mqtt->wake);
-    g_autofree char *last_cause = NULL;
-    GTimeSpan pause = 0;
+    GstOasisRetry retry = {};
 
     do {
         gboolean was_open;
         g_autofree char *cause = converse(mqtt, wake_fd, &was_open);
         if (!cause || has_delivered_all(mqtt))
             break;
-        if (was_open || g_strcmp0(cause, last_cause) != 0) {
-            g_autofree char *text = g_strconcat(cause, " (trying again)", NULL);
-            report(mqtt, GST_MESSAGE_WARNING, text);
-        }
-        g_free(last_cause);
-        last_cause = g_steal_pointer(&cause);
-        pause = was_open ? FIRST_PAUSE : CLAMP(2 * pause, FIRST_PAUSE, LONGEST_PAUSE);
-    } while (rest(mqtt, pause));
+        if (was_open)
+            retry = (GstOasisRetry){};
+        g_autofree char *warning = gst_oasis_retry_after(&retry, cause);
+        if (warning)
+            report(mqtt, GST_MESSAGE_WARNING, warning);
+    } while (rest(mqtt, retry.pause));
 
     g_cancellable_release_fd(mqtt->wake);
     g_mutex_lock(&mqtt->lock);
