@@ -74,6 +74,14 @@ static ptrdiff_t row_step(const Resize *resize, int plane)
     return (ptrdiff_t)resize->picture->strides[plane] * (resize->picture->interlaced ? 2 : 1);
 }
 
+/* The hardware does not foresee short runs of so many rows. An integer, since the last piece has no
+ * next. */
+static void prefetch_piece(guintptr start)
+{
+    for (int at = 0; at < PIECE; at += CACHE_LINE)
+        __builtin_prefetch((const void *)(start + at));
+}
+
 /* columns[byte][BLOCK] for the band that starts at `top`. */
 static void blend_plane(const Resize *resize, int plane, const Axis *down, int top, float *piece,
                         float *columns)
@@ -82,11 +90,16 @@ static void blend_plane(const Resize *resize, int plane, const Axis *down, int t
     const guint8 *rows =
         resize->picture->planes[plane] + down->first * step + resize->first_byte[plane];
     int bytes = resize->end_byte[plane] - resize->first_byte[plane];
+    int band_rows = down->taps[MIN(top + BLOCK, resize->height - 1)].first - down->taps[top].first;
     for (int at = 0; at < bytes; at += PIECE) {
         int length = MIN(PIECE, bytes - at);
-        for (int row = 0; row < BLOCK; row++)
-            resize->kernels->blend_rows(piece + row * PIECE, rows + at, step,
-                                        &down->taps[MIN(top + row, resize->height - 1)], length);
+        for (int row = 0, fetched = down->taps[top].first; row < BLOCK; row++) {
+            const Taps *taps = &down->taps[MIN(top + row, resize->height - 1)];
+            for (; fetched < taps->first + taps->count; fetched++)
+                prefetch_piece((guintptr)rows + fetched * step +
+                               (at + PIECE < bytes ? at + PIECE : band_rows * step));
+            resize->kernels->blend_rows(piece + row * PIECE, rows + at, step, taps, length);
+        }
         resize->kernels->transpose(columns + at * BLOCK, BLOCK, piece, PIECE, BLOCK, length);
     }
 }
