@@ -24,7 +24,7 @@ from .timing import OASIS, Contender, line_gaps, seconds_for, working_pixels
 
 USUAL = (640, 480)
 SIZES = {"320×240": (320, 240), "1080p": (1920, 1080), "4K": (3840, 2160)}
-ROUNDS, RUNS, VIDEO_FRAMES = 3, 2, 40
+ROUNDS, QUICK_ROUNDS, RUNS, VIDEO_FRAMES = 3, 7, 2, 40
 FLOOR_LIBRARY = "tests/bench/libfloor.so"
 
 Round = Callable[[], list[float]]
@@ -173,7 +173,8 @@ def _row(job: Job, peaks: np.ndarray, photo: Path) -> dict[str, float]:
         "AVX2": (usual, {"OASIS_CPU": "avx2"}),
     }
     contenders = {name: Contender(*setup, warm_up=0) for name, setup in setups.items()}
-    times = timing.milliseconds(photo, contenders, ROUNDS)
+    is_quick = job.peer in (_openvino, _rapidocr) and not job.is_video
+    times = timing.milliseconds(photo, contenders, QUICK_ROUNDS if is_quick else ROUNDS)
     command = _command(job, photo)
     cold = timing.time_and_memory(*command[:-1], photo, runs=3)
     return times | {"Cold start": 1000 * cold["seconds"], "MB": cold["resident_mb"]}
@@ -183,13 +184,15 @@ def speed(data: Path) -> dict:
     detector_peers.prepare(data / "coco/train")
     llama_peer.prepare()
     peaks = _counted("floor_peaks")
+    rows: dict[str, dict] = {}
     with tempfile.TemporaryDirectory() as folder:
         _write_inputs(data, Path(folder))
-        rows = {name: _row(job, peaks, Path(folder, "crowded.jpg")) for name, job in JOBS.items()}
-    columns = list(rows["Objects"])
-    print("| Milliseconds |", " | ".join(columns), "|\n" + "|---" * (len(columns) + 1) + "|")
-    for name, row in rows.items():
-        cells = [f"{row[one]:,.{row[one] < 10:d}f}" if one in row else "" for one in columns]
-        print(f"| {name} |", " | ".join(cells), "|")
+        for name, job in JOBS.items():
+            rows[name] = row = _row(job, peaks, Path(folder, "crowded.jpg"))
+            columns = list(rows["Objects"])
+            if len(rows) == 1:
+                print("| |", " | ".join(columns), "|\n" + "|---" * (len(columns) + 1) + "|")
+            cells = [f"{row[one]:,.{row[one] < 10:d}f}" if one in row else "" for one in columns]
+            print(f"| {name} |", " | ".join(cells), "|", flush=True)
     names = ("int8_gmac", "float_gmac", "memory_gb")
     return {"a_second": dict(zip(names, (peaks / 1e9).round().tolist(), strict=True)), **rows}
