@@ -122,9 +122,12 @@ static void avoid_teammates(Team *team, int thread, int size)
     }
 }
 
-/* On Linux each thread has a niceness of its own. */
+/* On Linux each thread has its own of both. A batch thread that wakes does not take the core of the
+ * thread that woke it. */
 static void lower_priority(void)
 {
+    if (sched_getscheduler(0) == SCHED_OTHER)
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){});
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + DEFERENCE);
 }
 

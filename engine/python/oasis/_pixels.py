@@ -3,11 +3,14 @@
 import io
 import mmap
 import os
+from contextlib import suppress
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from PIL import ExifTags, Image, ImageChops, ImageStat
 
 from .errors import ImageError
+
+_HUGE_PAGE = 2 << 20
 
 # By EXIF orientation. Pillow's exif_transpose() rewrites the EXIF, and fails on any mistyped tag.
 _TURNS = {
@@ -54,17 +57,30 @@ def _decode(file: str | os.PathLike[str] | bytes | bytearray | memoryview) -> Pi
     formats = [name for name in Image.ID if name != "EPS"]  # a program, which Ghostscript would run
     source = file if isinstance(file, str | os.PathLike) else io.BytesIO(file)
     with Image.open(source, formats=formats) as image:
-        if image.format in ("JPEG", "MPO") and image.mode == "RGB" and _turn(image) is None:
+        if image.format in ("JPEG", "MPO") and image.mode == "RGB":
             return _decode_in_place(image)
         return _from_image(image)
 
 
+def _view(memory: memoryview, size: tuple[int, int]) -> Any:
+    return Image.frombuffer("RGBX", size, memory, "raw", "RGBX", 0, 1).im  # type: ignore[arg-type]
+
+
 def _decode_in_place(image: Image.Image) -> Pixels:
     """Into memory of ours, since copying out of Pillow's would take half as long again."""
-    memory = mmap.mmap(-1, 4 * image.width * image.height, mmap.MAP_PRIVATE)
-    target = image.im = Image.frombuffer("RGBX", image.size, memory, "raw", "RGBX", 0, 1).im  # type: ignore[arg-type]
+    length = 4 * image.width * image.height
+    pages = mmap.mmap(-1, length + -length % _HUGE_PAGE, mmap.MAP_PRIVATE)
+    with suppress(OSError):  # Linux may be built without them
+        pages.madvise(mmap.MADV_HUGEPAGE)
+    memory = memoryview(pages)[:length]
+    target = image.im = _view(memory, image.size)
     image.load()
-    return Pixels(memoryview(memory), *image.size) if image.im is target else _from_image(image)
+    if image.im is not target:
+        return _from_image(image)
+    if (turn := _turn(image)) is not None:
+        image = image.transpose(turn)
+        _view(memory, image.size).paste(image.im, (0, 0, *image.size))
+    return Pixels(memory, *image.size)
 
 
 def _turn(image: Image.Image) -> Image.Transpose | None:
