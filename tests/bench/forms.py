@@ -9,7 +9,7 @@ from tests import library
 from . import llama_peer
 from .timing import Contender, milliseconds, seconds_for, timed, working_pixels
 
-ROUNDS = 5
+ROUNDS = 11
 BOOLEAN, COUNT = {"type": "boolean"}, {"type": "integer", "maximum": 10}
 
 # Each field, and the same question for llama.cpp.
