@@ -54,7 +54,7 @@ static const char *find_obstacle(const char *text, gsize length)
                            ? "a \\u escape lacks digits, or is half of a surrogate pair"
                            : "a backslash in a string must be doubled, as in \\\\d";
             i += escaped - 1;
-        } else if (c == '"')
+        } else if (c == '"' && depth > 0)
             quoted = !quoted;
         else if (quoted)
             continue;

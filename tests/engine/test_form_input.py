@@ -64,6 +64,7 @@ def test_a_bad_field_is_named(kind, cause):
         (b'{"type":"object","properties":{}}', "no fields"),
         (b"", "expected a JSON object"),
         (b"[1]", "expected a JSON object"),
+        (b'""{"a":{"type":"boolean"}}', "nothing round it"),
         (b"var a=" * 170_000, "expected a JSON object"),
         (rb'{"a":{"type":"string","pattern":"^\d{3}$"}}', "backslash in a string must be doubled"),
         (b'{"a":{"type":"boolean","x-zone":[050,0,900,900]}}', "no leading zeros"),
