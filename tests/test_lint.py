@@ -32,7 +32,10 @@ def tidy(files, build, checks):
     assert set(files) <= built
     command = ("clang-tidy-22", "--quiet", f"--checks={checks}", "-p", build)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(lambda file: check(*command, file), files))
+        runs = [pool.submit(check, *command, file) for file in files]
+    assert not (faults := [str(run.exception()) for run in runs if run.exception()]), "".join(
+        faults
+    )
 
 
 with_and_without_analyser = pytest.mark.parametrize(

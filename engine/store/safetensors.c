@@ -109,11 +109,12 @@ gpointer safetensors_read(const Safetensors *file, const char *name, Shape *shap
                   shape_size(shape) >> 20);
         return NULL;
     }
+    gsize count = shape_count(shape);
     if (is_short)
-        widen(values, stored, shape_count(shape));
+        widen(values, stored, count);
     else
         memcpy(values, stored, entry.length);
-    if (shape->type == ARRAY_F32 && !all_finite(values, shape_count(shape))) {
+    if (shape->type == ARRAY_F32 && !all_finite(values, count)) {
         error_set(error, OASIS_ERROR_MODEL, "%s: %s is not all finite", file->label, name);
         return NULL;
     }

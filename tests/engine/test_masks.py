@@ -46,7 +46,7 @@ def test_same_masks_as_pytorch(context, person):
 def test_masks_fit_what_is_there(context, person):
     found = masks(context.objects(person, **SURE))
     assert found["person"][215, 150] and found["person"][330, 130]  # her face and her suit
-    assert not found["person"][170, 30] and not found["person"][250, 225]  # the flag and the wall
+    assert not found["person"][265, 25] and not found["person"][250, 225]  # the flag and the wall
     assert found["cat"][110, 480]
 
 

@@ -16,6 +16,9 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 RUNS = 10_000
 
+# libFuzzer would count pytest's own peak as its resident memory.
+LIMITS = ["-timeout=60", "-rss_limit_mb=0", "-malloc_limit_mb=2048"]
+
 
 def seed(document, rest=b""):
     return json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode() + b"\0" + rest
@@ -98,7 +101,7 @@ def test_parser(parser, tmp_path):
     seconds = os.environ.get("OASIS_FUZZ_SECONDS")
     extent = [f"-max_total_time={seconds}"] if seconds else [f"-runs={RUNS}", "-seed=1"]
     result = subprocess.run(
-        [ROOT / "build-fuzz/tests/fuzz" / parser, corpus, "-dict=words", "-timeout=60", *extent],
+        [ROOT / "build-fuzz/tests/fuzz" / parser, corpus, "-dict=words", *LIMITS, *extent],
         cwd=tmp_path,
         env=os.environ
         | {

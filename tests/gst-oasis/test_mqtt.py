@@ -178,6 +178,7 @@ def test_unconfirmed_lines_are_sent_again_and_a_frozen_broker_holds_up_nothing(v
         with broker.read() as messages:
             assert payloads(until(messages, running.lines[-1]), "oasis/gate") == running.lines
 
+        broker.reader("-E")  # answered only after the last line's confirmation has gone out
         broker.process.send_signal(signal.SIGSTOP)
         running.show(1)
         running.feed.close()
