@@ -24,10 +24,14 @@ static void paste(GdkPixbuf *canvas, const char *path, int x, int y, double scal
 void init_tests(int *argc, char ***argv)
 {
     g_test_init(argc, argv, NULL);
+#ifdef __SANITIZE_ADDRESS__
+    gst_init(NULL, NULL); /* LeakSanitizer would report the tracer's own factory */
+#else
     g_setenv("GST_TRACERS", "leaks", TRUE); /* its warning in gst_deinit() is fatal here */
     gst_init(NULL, NULL);
     g_autolist(GstTracer) tracers = gst_tracing_get_active_tracers();
     g_assert_nonnull(tracers);
+#endif
     g_assert_true(gst_oasis_register_elements(NULL));
 
     g_autoptr(GdkPixbuf) canvas =
