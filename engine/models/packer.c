@@ -19,7 +19,9 @@ JsonObject *packer_read_json(const char *folder, const char *name, GError **erro
     gsize length = 0;
     g_autofree char *text = json_input_read(path, MAX_INDEX_SIZE, &length);
     JsonObject *object = NULL;
-    if (!text)
+    if (!text && errno == ENOMEM)
+        error_set(error, OASIS_ERROR_RESOURCES, "out of memory while reading %s", path);
+    else if (!text)
         error_set(error, OASIS_ERROR_MODEL, "cannot read %s: %s", path, g_strerror(errno));
     else if (length > MAX_INDEX_SIZE)
         error_set(error, OASIS_ERROR_MODEL, "%s is longer than %d MiB", name, MAX_INDEX_SIZE >> 20);
@@ -48,10 +50,10 @@ void packer_require(Packer *packer, gboolean holds, const char *what)
         error_set(&packer->error, OASIS_ERROR_MODEL, "%s is not supported", what);
 }
 
-static void require_memory(Packer *packer, gconstpointer memory)
+void packer_require_memory(Packer *packer, gconstpointer memory)
 {
     if (!memory && !packer->error)
-        error_set(&packer->error, OASIS_ERROR_RESOURCES, "out of memory while packing a model");
+        error_set(&packer->error, OASIS_ERROR_RESOURCES, "out of memory for a layer");
 }
 
 float *packer_read_range(Packer *packer, const char *name, int channels, Range *range)
@@ -124,7 +126,7 @@ QuantizedLayer packer_quantize(Packer *packer, const LayerSource *sources, int n
 
 void pack_quantized(Packer *packer, const char *name, const QuantizedLayer *layer)
 {
-    require_memory(packer, layer->weights);
+    packer_require_memory(packer, layer->weights);
     packer_write(packer, name, "weights", SHAPE(ARRAY_I8, layer->outputs, layer->depth),
                  layer->weights);
     packer_write(packer, name, "bias", SHAPE(ARRAY_I32, layer->outputs), layer->bias);
@@ -147,7 +149,7 @@ static int append_part(Packer *packer, const char *layer, const char *suffix, Sh
         return 0;
     gsize size = shape_size(shape), before = size / shape->dims[0] * rows;
     char *grown = g_try_realloc(*all, before + size);
-    require_memory(packer, grown);
+    packer_require_memory(packer, grown);
     if (grown) {
         memcpy(grown + before, values, size);
         *all = (float *)grown;

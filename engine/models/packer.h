@@ -28,6 +28,7 @@ JsonObject *packer_read_json(const char *folder, const char *name, GError **erro
 
 /* Fails, naming `what`, unless `holds`. */
 void packer_require(Packer *packer, gboolean holds, const char *what);
+void packer_require_memory(Packer *packer, gconstpointer memory);
 
 /* NAME.SUFFIX of the source, for g_free(); NULL on failure. As safetensors_read(). */
 float *packer_read(Packer *packer, const char *name, const char *suffix, Shape *shape);

@@ -156,9 +156,9 @@ char *json_input_read(const char *path, gsize limit, gsize *length)
     FILE *file = fopen(path, "rbe");
     if (!file)
         return NULL;
-    char *text = g_malloc(limit + 1);
-    *length = fread(text, 1, limit + 1, file);
-    int cause = errno;
+    char *text = g_try_malloc(limit + 1);
+    *length = text ? fread(text, 1, limit + 1, file) : 0;
+    int cause = text ? errno : ENOMEM;
     if (ferror(file))
         g_clear_pointer(&text, g_free);
     fclose(file);

@@ -121,6 +121,7 @@ static gboolean read_words(Arguments *arguments, int argc, char **argv, const Sy
             return FALSE;
         }
         const char *name = found == 'h' ? help.name : table[found - FIRST_FLAG].name;
+        g_assert(name);
         /* getopt takes abbreviations, so --password SECRET would name a file, and be printed. */
         const char *word = argv[optind - 1 - (optarg == argv[optind - 1])];
         int length = (int)strcspn(word, "=");

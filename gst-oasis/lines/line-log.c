@@ -18,9 +18,9 @@ static void take_back(int fd, size_t length)
 {
     int cause = errno;
     struct stat status;
-    off_t end = lseek(fd, 0, SEEK_CUR);
-    if (length && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == end)
-        (void)!ftruncate(fd, end - (off_t)length);
+    if (length && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+        status.st_size == lseek(fd, 0, SEEK_CUR))
+        (void)!ftruncate(fd, status.st_size - (off_t)length);
     errno = cause;
 }
 

@@ -62,3 +62,11 @@ def public(data: Path) -> dict[str, Clip]:
 def still(clip: Clip, count: int) -> Clip:
     """The first frame, with sensor noise."""
     return Clip(clip.rate, lambda: iter([next(clip.frames())] * count)).altered(noisy)
+
+
+def save(frames: Iterator[np.ndarray], path: Path, size: tuple[int, int] = (640, 480)) -> None:
+    """Uncompressed, at ten frames a second."""
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"I420"), 10, size)
+    for frame in frames:
+        writer.write(cv2.resize(frame, size)[..., ::-1].copy())
+    writer.release()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from . import clips
 from .forms import THINGS
 from .timing import OASIS, time_and_memory
 
@@ -53,7 +54,10 @@ def _keywords(folder: Path, photo: Path, count: int) -> Arguments:
 
 def _zones(folder: Path, photo: Path, count: int) -> Arguments:
     zones = {f"zone {n}": [n % 900, 0, n % 900 + 50, 0, 500, 999] for n in range(count)}
-    return ["watch", "--zones-file", _saved(folder, "zones.json", zones), photo]
+    clip = folder / "street.avi"
+    if not clip.exists():
+        clips.save(clips.public(photo.parents[2])["street"].first(30).frames(), clip)
+    return ["watch", "--zones-file", _saved(folder, "zones.json", zones), clip]
 
 
 # The usual size, ten times that, and far past the limit.
@@ -64,6 +68,11 @@ CASES: dict[str, tuple[Callable[[Path, Path, int], Arguments], int, int, int]] =
     "nesting": (_nesting, 2, 20, 400_000),
     "keywords": (_keywords, 10, 100, 10_000),
     "zones": (_zones, 10, 100, 20_000),
+}
+REFUSALS = dict.fromkeys(CASES, "invalid form:") | {
+    "picture's side": "larger than the limit",
+    "keywords": "invalid options:",
+    "zones": "invalid options: zones",
 }
 
 
@@ -78,7 +87,7 @@ def speed(data: Path) -> dict:
                     OASIS,
                     *arguments(Path(folder), photo, size),
                     runs=3,
-                    fails=size == sizes[-1],
+                    refusal=REFUSALS[name] if size == sizes[-1] else "",
                 )
                 for size in sizes
             }

@@ -18,7 +18,7 @@ import numpy as np
 
 from tests import library
 
-from . import clips, detector_peers, forms, llama_peer, text_readers, timing, vlm
+from . import clips, detector_peers, forms, llama_peer, text_readers, timing, vlm, vlm_peers
 from .text_speed import with_signs
 from .timing import OASIS, Contender, line_gaps, seconds_for, working_pixels
 
@@ -64,7 +64,8 @@ JOBS = {
     "With masks": _section("objects", _openvino),
     "Text": _section("text", _rapidocr),
     "Relations": _section("relations", _openvino),
-    **{name.title(): _section(name) for name in ("scene", "regions", "events", "reasoning")},
+    "Regions": _section("regions", vlm.SETUPS["tower openvino_int8"]),
+    **{name.title(): _section(name) for name in ("scene", "events", "reasoning")},
     "Whole record": Job(vlm.SETUPS["caption llama_f16_q4_0"]),
     "Form": Job(_llama_form, form=forms.FORMS["four fields"]),
     "Video": Job(_openvino, BOXES, is_video=True),
@@ -83,14 +84,14 @@ def _write_inputs(data: Path, folder: Path) -> None:
         ("empty", clips.noisy(wall, 0, 3), (clips.noisy(wall, n, 3) for n in range(VIDEO_FRAMES))),
     ):
         cv2.imwrite(str(folder / f"{scene}.jpg"), photo)
-        clip = cv2.VideoWriter(f"{folder}/{scene}.avi", cv2.VideoWriter.fourcc(*"I420"), 10, USUAL)
-        for frame in frames:
-            clip.write(cv2.resize(frame, USUAL)[..., ::-1].copy())
-        clip.release()
+        clips.save(frames, folder / f"{scene}.avi", USUAL)
     (folder / "form.json").write_text(json.dumps(JOBS["Form"].form))
 
 
-def _in_c(job: Job, size: tuple[int, int], scene: str, photo: Path) -> Round:
+def _in_c(
+    job: Job, size: tuple[int, int], scene: str, photo: Path, on_start: Callable = int
+) -> Round:
+    """`on_start` is called after a video's first frame, which is left out."""
     context, photo = library.Context(), photo.with_stem(scene)
     if job.form:
         return _runs(context.fill, working_pixels(photo, size), library.Form(job.form))
@@ -100,7 +101,9 @@ def _in_c(job: Job, size: tuple[int, int], scene: str, photo: Path) -> Round:
 
     def play() -> list[float]:
         stream = library.Stream(context, **job.options)
-        return [statistics.mean([seconds_for(stream.push_as_text, one) for one in frames][1:])]
+        stream.push_as_text(frames[0])
+        on_start()
+        return [statistics.mean(seconds_for(stream.push_as_text, one) for one in frames[1:])]
 
     return play
 
@@ -149,10 +152,10 @@ def _counted(name: str) -> np.ndarray:
 
 
 def _floor(job: Job, peaks: np.ndarray, photo: Path) -> Round:
-    one_round = _in_c(job, USUAL, "crowded", photo)
+    one_round = _in_c(job, USUAL, "crowded", photo, partial(_counted, "floor_work"))
 
     def least() -> list[float]:
-        runs = len(one_round()) * (VIDEO_FRAMES if job.is_video else 1)
+        runs = len(one_round()) * (VIDEO_FRAMES - 1 if job.is_video else 1)
         return [float((_counted("floor_work") / peaks).sum()) / runs]
 
     return least
@@ -183,6 +186,7 @@ def _row(job: Job, peaks: np.ndarray, photo: Path) -> dict[str, float]:
 def speed(data: Path) -> dict:
     detector_peers.prepare(data / "coco/train")
     llama_peer.prepare()
+    vlm_peers.prepare(data / "coco/train")
     peaks = _counted("floor_peaks")
     rows: dict[str, dict] = {}
     with tempfile.TemporaryDirectory() as folder:

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import random
 import statistics
 import subprocess
 import tempfile
@@ -99,8 +100,9 @@ def milliseconds(
     """Each contender's median time for a frame."""
     workers = {name: _start(contender, photo) for name, contender in contenders.items()}
     seconds: dict[str, list[float]] = {name: [] for name in workers}
-    for _ in range(rounds):
-        for name, (_, pipe) in workers.items():
+    for turn in range(rounds):
+        for name in random.Random(turn).sample(list(workers), len(workers)):
+            pipe = workers[name][1]
             time.sleep(SETTLE_SECONDS)
             pipe.send(None)
             seconds[name] += pipe.recv()
@@ -109,7 +111,7 @@ def milliseconds(
     return {name: round(1000 * statistics.median(times), 2) for name, times in seconds.items()}
 
 
-def time_and_memory(*command: str | Path, runs: int = 9, fails: bool = False) -> dict[str, float]:
+def time_and_memory(*command: str | Path, runs: int = 9, refusal: str = "") -> dict[str, float]:
     """A new process, from its start to its exit, with its files in the page cache."""
     figures = []
     with tempfile.NamedTemporaryFile("r") as report:
@@ -117,7 +119,7 @@ def time_and_memory(*command: str | Path, runs: int = 9, fails: bool = False) ->
             start = time.perf_counter()
             timer = ["/usr/bin/time", "-q", "-f", "%M", "-o", report.name]
             result = subprocess.run([*timer, *command], capture_output=True, text=True)
-            if result.returncode not in ((1, 2) if fails else (0,)):
+            if bool(result.returncode) != bool(refusal) or refusal not in result.stderr:
                 raise RuntimeError(f"status {result.returncode}: {result.stderr}")
             figures.append([time.perf_counter() - start, int(Path(report.name).read_text())])
     seconds, kibibytes = np.median(figures, axis=0)

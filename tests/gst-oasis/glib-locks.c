@@ -46,9 +46,18 @@ void(g_once_init_leave)(volatile void *location, gsize result)
     NEXT(g_once_init_leave)(location, result);
 }
 
+static thread_local GDestroyNotify callers_clear;
+
+static void acquire_and_clear(gpointer block)
+{
+    __tsan_acquire(block);
+    if (callers_clear)
+        callers_clear(block);
+}
+
 void g_atomic_rc_box_release_full(gpointer block, GDestroyNotify clear)
 {
     __tsan_release(block);
-    __tsan_acquire(block);
-    NEXT(g_atomic_rc_box_release_full)(block, clear);
+    callers_clear = clear;
+    NEXT(g_atomic_rc_box_release_full)(block, acquire_and_clear);
 }

@@ -72,6 +72,7 @@ static void quantize_task(gconstpointer data, int i, int thread)
     } else {
         loading->layers[i] = quantize_projection(packer, loading->detector, i - PROJECTIONS);
     }
+    packer_require_memory(packer, loading->layers[i].weights);
 }
 
 static void take_weights(Arena *arena, gpointer data)
