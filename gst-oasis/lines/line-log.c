@@ -59,9 +59,10 @@ gboolean gst_oasis_line_log_follow(GstOasisLineLog *log, const char *path, GErro
     gst_oasis_line_log_close(log);
     log->fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
     log->is_open = log->fd >= 0;
-    if (!log->is_open || (ends_mid_line(path) && !write_all(log->fd, "\n")))
-        return gst_oasis_fail_on_file("write to", path, error);
-    return TRUE;
+    if (log->is_open && (!ends_mid_line(path) || write_all(log->fd, "\n")))
+        return TRUE;
+    gst_oasis_fail_on_file("write to", path, error);
+    return FALSE;
 }
 
 gboolean gst_oasis_line_log_append(GstOasisLineLog *log, const char *path, const char *line,
