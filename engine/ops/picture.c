@@ -192,7 +192,7 @@ OasisPicture *picture_copy(const OasisPicture *picture, GError **error)
         size += (gsize)lengths[plane] * rows[plane];
     guint8 *next = g_try_malloc(size);
     if (!next) {
-        error_set(error, OASIS_ERROR_RESOURCES, "out of memory: cannot get %zu MB", size >> 20);
+        error_no_memory(error, size);
         return NULL;
     }
 

@@ -21,7 +21,7 @@ gboolean arena_lay_out(Arena *arena, ArenaLayout layout, gpointer data, GError *
     arena_clear(arena);
     void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED)
-        return FAIL(error, RESOURCES, "out of memory: cannot get %zu MB", size >> 20);
+        return error_no_memory(error, size);
     madvise(block, size, MADV_HUGEPAGE); /* a hint: fewer faults and TLB misses */
     *arena = (Arena){block, size};
     ASAN_POISON_MEMORY_REGION(arena->data, arena->capacity);

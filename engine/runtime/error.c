@@ -24,3 +24,8 @@ void error_set(GError **error, OasisError code, const char *format, ...)
     g_autofree char *valid = g_utf8_make_valid(message, -1);
     g_set_error(error, OASIS_ERROR, (int)code, "%s%s", prefixes[code], valid);
 }
+
+gboolean error_no_memory(GError **error, gsize size)
+{
+    return FAIL(error, RESOURCES, "out of memory: cannot get %zu MB", size >> 20);
+}

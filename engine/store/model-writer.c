@@ -94,7 +94,7 @@ gboolean model_writer_save(ModelWriter *writer, const char *path, GError **error
     header.index_crc32 = crc32_z(0, (const guint8 *)index, header.index_size);
     gsize start = sizeof header + header.index_size;
     if (!make_room(writer, start))
-        return FAIL(error, RESOURCES, "out of memory: cannot get %zu MB", writer->capacity >> 20);
+        return error_no_memory(error, writer->capacity);
     memmove(writer->data + start, writer->data, writer->size);
     memcpy(writer->data, &header, sizeof header);
     memcpy(writer->data + sizeof header, index, header.index_size);

@@ -105,8 +105,7 @@ gpointer safetensors_read(const Safetensors *file, const char *name, Shape *shap
     const guint8 *stored = file->data + entry.start;
     g_autofree gpointer values = g_try_malloc(shape_size(shape));
     if (!values) {
-        error_set(error, OASIS_ERROR_RESOURCES, "out of memory: cannot get %zu MB",
-                  shape_size(shape) >> 20);
+        error_no_memory(error, shape_size(shape));
         return NULL;
     }
     gsize count = shape_count(shape);
