@@ -151,6 +151,7 @@ def test_broker_is_killed_midway(video, broker):
         with broker.read() as messages:
             assert payloads(until(messages, running.lines[1]), "oasis/gate") == running.lines
 
+        broker.reader("-E")  # answered only after the last line's confirmation has gone out
         broker.close()
         await_text(running.process.stderr, "trying again")
         running.show(5)
