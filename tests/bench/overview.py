@@ -21,13 +21,12 @@ from tests import library
 from . import clips, detector_peers, forms, llama_peer, text_readers, timing, vlm, vlm_peers
 from .text_speed import with_signs
 from .timing import OASIS, Contender, line_gaps, seconds_for, working_pixels
+from .vlm import Round
 
 USUAL = (640, 480)
 SIZES = {"320×240": (320, 240), "1080p": (1920, 1080), "4K": (3840, 2160)}
 ROUNDS, QUICK_ROUNDS, RUNS, VIDEO_FRAMES = 3, 7, 2, 40
 FLOOR_LIBRARY = "tests/bench/libfloor.so"
-
-Round = Callable[[], list[float]]
 
 
 def _runs(run: Callable, *arguments: object) -> Round:
@@ -135,8 +134,8 @@ def _by_element(job: Job, photo: Path) -> Round:
     if job.form:
         launch = f"oasisform schema-file={photo.with_name('form.json')}"
         return timing.element(launch, *USUAL, photo, RUNS)
-    launch = f"oasisdescribe options={json.dumps(job.options, separators=(',', ':'))!r}"
-    launch = launch.replace('"', '\\"').replace("'", '"')
+    options = json.dumps(job.options, separators=(",", ":"))
+    launch = f"oasisdescribe options={json.dumps(options)}"  # gst-launch quotes as JSON does
     if not job.is_video:
         return timing.element(launch, *USUAL, photo, RUNS)
     pipeline = f"location={photo.with_suffix('.avi')} ! avidemux ! {launch} location=- ! fakesink"

@@ -62,3 +62,9 @@ def assign(found: Sequence[Detection], truths: Sequence[Detection]) -> list[int 
 
 def match(found: Sequence[Detection], truths: Sequence[Detection]) -> list[bool]:
     return [index is not None for index in assign(found, truths)]
+
+
+def f1(found: list[list[Detection]], truths: list[list[Detection]]) -> float:
+    """Over photos, of which each has a list in both."""
+    hits = [hit for pair in zip(found, truths, strict=True) for hit in match(*pair)]
+    return 2 * sum(hits) / (len(hits) + sum(map(len, truths)))

@@ -98,11 +98,9 @@ def main() -> None:
     dev = coco.read_photos(options.data / "coco/dev")
 
     def f1(model: Detr) -> float:
-        hits = []
-        for photo in dev:
-            found = scores.calibrated(model.detect(Image.open(photo.path)))
-            hits += coco.match([one for one in found if one.score >= _DEFAULT_CONF], photo.truths)
-        return 2 * sum(hits) / (len(hits) + sum(len(photo.truths) for photo in dev))
+        seen = (scores.calibrated(model.detect(Image.open(photo.path))) for photo in dev)
+        found = [[one for one in some if one.score >= _DEFAULT_CONF] for some in seen]
+        return coco.f1(found, [photo.truths for photo in dev])
 
     def report() -> str:
         cost = student.cost(student.counts()) / 1e9

@@ -14,7 +14,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from . import coco, network, reference, scores
+from . import coco, network, scores
 from .network import STAGES, Detr, Weights
 
 _EVERY = 2  # of the dev photos
@@ -58,11 +58,6 @@ def _means(weights: Weights, folder: Path) -> Weights:
     return sums
 
 
-def _f1(found: list[list[reference.Detection]], truths: list[list[reference.Detection]]) -> float:
-    hits = [hit for pair in zip(found, truths, strict=True) for hit in coco.match(*pair)]
-    return 2 * sum(hits) / (len(hits) + sum(map(len, truths)))
-
-
 @torch.no_grad()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -82,9 +77,8 @@ def main() -> None:
     truths = [photo.truths for photo in photos[::_EVERY]]
     for part, some in found.items():
         name = part.removeprefix(f"{network.BACKBONE}.")
-        print(
-            f"without {name}: F1 {_f1(some, truths):.3f}; {_f1(some, found['nothing']):.3f} alike"
-        )
+        right, alike = coco.f1(some, truths), coco.f1(some, found["nothing"])
+        print(f"without {name}: F1 {right:.3f}; {alike:.3f} alike")
 
 
 if __name__ == "__main__":
